@@ -1,0 +1,63 @@
+// Bytes to instructions. Each architecture is one file and one row in architectures.c.
+#ifndef HL_DISASM_DISASM_H
+#define HL_DISASM_DISASM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum hl_flow {
+    HL_FLOW_NEXT,   // falls through
+    HL_FLOW_BRANCH, // conditional jump
+    HL_FLOW_JUMP,
+    HL_FLOW_CALL,
+    HL_FLOW_STOP,    // return, or a trap such as hlt, ud2 and int3
+    HL_FLOW_INVALID, // one byte that starts no instruction
+};
+
+enum hl_syntax {
+    HL_SYNTAX_ATT,
+    HL_SYNTAX_INTEL,
+};
+
+struct hl_instruction {
+    uint64_t address;
+    uint64_t target;    // of a direct jump or call
+    uint64_t reference; // a pc-relative operand's address or a 64-bit immediate, else 0
+    enum hl_flow flow;
+    uint8_t length;
+    bool has_target;
+    bool is_padding;       // a no-op of any length
+    bool is_interruptible; // an interrupt can land inside it, as with `rep movsb`
+};
+
+enum {
+    HL_INSTRUCTION_MAX_BYTES = 15,
+    HL_INSTRUCTION_TEXT_SIZE = 160
+};
+
+// Each function reads the instruction at the start of `bytes`, of which there is at least one.
+struct hl_architecture {
+    const char *name; // as `uname -m` prints it
+    // The fast path: it runs beside the benchmark, over all sampled code.
+    void (*decode)(const uint8_t *bytes, size_t size_bytes, uint64_t address,
+                   struct hl_instruction *instruction);
+    // Spelled as objdump spells it, with one space after the mnemonic and targets as 0x1234.
+    void (*format)(const uint8_t *bytes, size_t size_bytes, uint64_t address, enum hl_syntax syntax,
+                   char text[HL_INSTRUCTION_TEXT_SIZE]);
+    // Equal for instructions that differ only in immediates, displacements and targets, so that
+    // the same JIT code can be recognized in another process.
+    uint64_t (*shape)(const uint8_t *bytes, size_t size_bytes);
+};
+
+// NULL if hotlens cannot disassemble it.
+const struct hl_architecture *hl_architecture_named(const char *name);
+
+// All instructions of a piece of code, as an array that the caller frees.
+struct hl_instruction *hl_decode_all(const struct hl_architecture *architecture,
+                                     const uint8_t *bytes, size_t size_bytes, uint64_t address);
+
+// The index of the instruction that holds `address`, or -1.
+ptrdiff_t hl_instruction_at(const struct hl_instruction *instructions, uint64_t address);
+
+#endif
