@@ -1,0 +1,137 @@
+#include "disasm/x86_64.h"
+
+#include "disasm/x86_64_spelling.h"
+
+#include <stdio.h>
+
+#define REPEAT_PREFIXES (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)
+
+// With `operands` NULL, skips the work of decoding them.
+static bool run_zydis(const uint8_t *bytes, size_t size_bytes, ZydisDecodedInstruction *decoded,
+                      ZydisDecodedOperand *operands) {
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    ZyanStatus status =
+        operands ? ZydisDecoderDecodeFull(&decoder, bytes, size_bytes, decoded, operands)
+                 : ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, size_bytes, decoded);
+    // Zydis also accepts the encodings of Knights Corner, which mean other things or nothing on
+    // every other processor.
+    return ZYAN_SUCCESS(status) && decoded->encoding != ZYDIS_INSTRUCTION_ENCODING_MVEX &&
+           decoded->meta.isa_ext != ZYDIS_ISA_EXT_KNC &&
+           decoded->meta.isa_ext != ZYDIS_ISA_EXT_KNCV;
+}
+
+static enum hl_flow flow_of(const ZydisDecodedInstruction *decoded) {
+    switch (decoded->mnemonic) {
+    case ZYDIS_MNEMONIC_HLT:
+    case ZYDIS_MNEMONIC_INT3:
+    case ZYDIS_MNEMONIC_UD0:
+    case ZYDIS_MNEMONIC_UD1:
+    case ZYDIS_MNEMONIC_UD2:
+    case ZYDIS_MNEMONIC_UIRET:
+        return HL_FLOW_STOP;
+    case ZYDIS_MNEMONIC_XABORT: // Zydis files these under jumps, but both can fall through
+    case ZYDIS_MNEMONIC_XEND:
+        return HL_FLOW_NEXT;
+    default:
+        break;
+    }
+    switch (decoded->meta.category) {
+    case ZYDIS_CATEGORY_COND_BR:
+        return HL_FLOW_BRANCH;
+    case ZYDIS_CATEGORY_UNCOND_BR:
+        return HL_FLOW_JUMP;
+    case ZYDIS_CATEGORY_CALL:
+        return HL_FLOW_CALL;
+    case ZYDIS_CATEGORY_RET:
+    case ZYDIS_CATEGORY_SYSRET:
+        return HL_FLOW_STOP;
+    default:
+        return HL_FLOW_NEXT;
+    }
+}
+
+static uint64_t reference_of(const ZydisDecodedInstruction *decoded, uint64_t next_address) {
+    const ZydisDecodedInstructionRaw *raw = &decoded->raw;
+    if (raw->imm[0].size == 64)
+        return raw->imm[0].value.u;
+    if (raw->disp.size == 64) // movabs to or from the accumulator
+        return raw->disp.value;
+    bool is_pc_relative = raw->disp.size == 32 && raw->modrm.mod == 0 && raw->modrm.rm == 5;
+    if (!is_pc_relative)
+        return 0;
+    uint64_t address = next_address + raw->disp.value;
+    return decoded->address_width == 32 ? (uint32_t)address : address;
+}
+
+void hl_x86_64_decode(const uint8_t *bytes, size_t size_bytes, uint64_t address,
+                      struct hl_instruction *instruction) {
+    ZydisDecodedInstruction decoded;
+    if (!run_zydis(bytes, size_bytes, &decoded, NULL)) {
+        *instruction =
+            (struct hl_instruction){.address = address, .flow = HL_FLOW_INVALID, .length = 1};
+        return;
+    }
+    uint64_t next_address = address + decoded.length;
+    bool has_target = decoded.raw.imm[0].is_relative;
+    *instruction = (struct hl_instruction){
+        .address = address,
+        .target = has_target ? next_address + decoded.raw.imm[0].value.u : 0,
+        .reference = reference_of(&decoded, next_address),
+        .flow = flow_of(&decoded),
+        .length = decoded.length,
+        .has_target = has_target,
+        .is_padding = decoded.mnemonic == ZYDIS_MNEMONIC_NOP,
+        .is_interruptible = (decoded.attributes & REPEAT_PREFIXES) != 0,
+    };
+}
+
+void hl_x86_64_format(const uint8_t *bytes, size_t size_bytes, uint64_t address,
+                      enum hl_syntax syntax, char text[HL_INSTRUCTION_TEXT_SIZE]) {
+    struct hl_x86_spelling spelling = {.address = address, .is_att = syntax == HL_SYNTAX_ATT};
+    if (run_zydis(bytes, size_bytes, &spelling.decoded, spelling.operands)) {
+        hl_x86_select_operands(&spelling);
+        hl_x86_write_prefixes(&spelling);
+        hl_x86_write_mnemonic(&spelling);
+        hl_x86_write_operands(&spelling);
+    } else {
+        hl_text_add(&spelling.text, "(bad)");
+    }
+    snprintf(text, HL_INSTRUCTION_TEXT_SIZE, "%s", hl_text_string(&spelling.text));
+    hl_text_deinit(&spelling.text);
+}
+
+static uint64_t mix(uint64_t hash, uint64_t value) {
+    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 32;
+}
+
+static uint64_t mix_operand(uint64_t hash, const ZydisDecodedOperand *operand) {
+    hash = mix(hash, operand->type);
+    if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
+        return mix(hash, operand->reg.value);
+    if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
+        return hash;
+    hash = mix(hash, operand->size);
+    hash = mix(hash, operand->mem.segment);
+    hash = mix(hash, operand->mem.base);
+    hash = mix(hash, operand->mem.index);
+    return mix(hash, operand->mem.scale);
+}
+
+// Hashes the meaning and not the bytes, because a smaller number often gets a shorter encoding.
+uint64_t hl_x86_64_shape(const uint8_t *bytes, size_t size_bytes) {
+    ZydisDecodedInstruction decoded;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    if (!run_zydis(bytes, size_bytes, &decoded, operands))
+        return 0;
+    uint64_t hash = mix(0, decoded.mnemonic);
+    hash = mix(hash, decoded.attributes & (ZYDIS_ATTRIB_HAS_LOCK | REPEAT_PREFIXES));
+    hash = mix(hash, decoded.avx.mask.mode);
+    hash = mix(hash, decoded.avx.broadcast.mode);
+    hash = mix(hash, decoded.avx.rounding.mode);
+    hash = mix(hash, decoded.avx.has_sae);
+    for (unsigned i = 0; i < decoded.operand_count_visible; i++)
+        hash = mix_operand(hash, &operands[i]);
+    return hash;
+}
