@@ -1,0 +1,101 @@
+// Names for the entries of procedure linkage tables. Linkers order and lay them out in many ways,
+// but each entry jumps through one GOT slot, and the slot says where to.
+#include "resolve/elf/private.h"
+
+#include "base/containers.h"
+#include "base/text.h"
+#include "disasm/disasm.h"
+
+#include <string.h>
+
+enum {
+    SHORT_ENTRY_BYTES = 8,
+    ENTRY_BYTES = 16
+};
+
+struct hl_plt {
+    struct hl_range *entries; // to indexes of `names`
+    const char **names;
+};
+
+static bool is_plt(const struct hl_section *section) {
+    return section && section->header.sh_flags & SHF_EXECINSTR &&
+           (strcmp(section->name, ".plt") == 0 || strcmp(section->name, ".iplt") == 0 ||
+            hl_starts_with(section->name, ".plt."));
+}
+
+struct table {
+    const struct hl_architecture *architecture; // may be NULL
+    const uint8_t *bytes;
+    uint64_t address;
+    size_t size_bytes;
+};
+
+// The slot of the first jump through memory that starts in the given part of the table, or 0.
+static uint64_t slot_jumped_through(const struct table *table, size_t offset, size_t end) {
+    while (table->architecture && offset < HL_MIN(end, table->size_bytes)) {
+        struct hl_instruction instruction;
+        table->architecture->decode(table->bytes + offset, table->size_bytes - offset,
+                                    table->address + offset, &instruction);
+        if (instruction.flow == HL_FLOW_JUMP && !instruction.has_target)
+            return instruction.reference;
+        offset += instruction.length;
+    }
+    return 0;
+}
+
+// The section header's entry size is often zero. Short entries are a jump and padding.
+static size_t entry_size_bytes(const struct table *table) {
+    bool is_short = slot_jumped_through(table, 0, 1) &&
+                    slot_jumped_through(table, SHORT_ENTRY_BYTES, SHORT_ENTRY_BYTES + 1);
+    return is_short ? SHORT_ENTRY_BYTES : ENTRY_BYTES;
+}
+
+static void read_table(struct hl_elf *elf, const struct hl_section *section) {
+    const Elf_Data *data = hl_section_data(elf->object, section);
+    if (!data)
+        return;
+    struct hl_plt *plt = elf->plt;
+    struct table table = {hl_architecture_named(elf->machine->name), data->d_buf,
+                          section->header.sh_addr, data->d_size};
+    // What no entry claims, as the header and stubs for lazy binding, goes by the section's name.
+    struct hl_range whole = {table.address, table.address + table.size_bytes, arrlenu(plt->names)};
+    arrput(plt->entries, whole);
+    arrput(plt->names, section->name);
+
+    size_t step = entry_size_bytes(&table);
+    for (size_t offset = 0; offset < table.size_bytes; offset += step) {
+        size_t end = HL_MIN(offset + step, table.size_bytes);
+        struct hl_elf_symbol slot;
+        if (!hl_elf_got_slot_at(elf, slot_jumped_through(&table, offset, end), "@plt", &slot))
+            continue;
+        struct hl_range entry = {table.address + offset, table.address + end, arrlenu(plt->names)};
+        arrput(plt->entries, entry);
+        arrput(plt->names, slot.name);
+    }
+}
+
+bool hl_elf_plt_entry_at(struct hl_elf *elf, uint64_t address, struct hl_elf_symbol *entry) {
+    if (!is_plt(hl_section_at(elf->object, address)))
+        return false;
+    if (!elf->plt) {
+        elf->plt = hl_alloc(1, sizeof *elf->plt);
+        HL_FOREACH (section, elf->object->sections)
+            if (is_plt(section))
+                read_table(elf, section);
+        hl_range_map_build(&elf->plt->entries, NULL, NULL);
+    }
+    const struct hl_range *range = hl_range_at(elf->plt->entries, address);
+    if (range)
+        *entry = (struct hl_elf_symbol){range->start, range->end - range->start,
+                                        elf->plt->names[range->item]};
+    return range;
+}
+
+void hl_plt_destroy(struct hl_plt *plt) {
+    if (!plt)
+        return;
+    arrfree(plt->entries);
+    arrfree(plt->names);
+    free(plt);
+}
