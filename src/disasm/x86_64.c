@@ -23,15 +23,15 @@ static bool run_zydis(const uint8_t *bytes, size_t size_bytes, ZydisDecodedInstr
 
 static enum hl_flow flow_of(const ZydisDecodedInstruction *decoded) {
     switch (decoded->mnemonic) {
-    case ZYDIS_MNEMONIC_HLT:
-    case ZYDIS_MNEMONIC_INT3:
-    case ZYDIS_MNEMONIC_UD0:
-    case ZYDIS_MNEMONIC_UD1:
-    case ZYDIS_MNEMONIC_UD2:
-    case ZYDIS_MNEMONIC_UIRET:
+    case M(HLT):
+    case M(INT3):
+    case M(UD0):
+    case M(UD1):
+    case M(UD2):
+    case M(UIRET):
         return HL_FLOW_STOP;
-    case ZYDIS_MNEMONIC_XABORT: // Zydis files these under jumps, but both can fall through
-    case ZYDIS_MNEMONIC_XEND:
+    case M(XABORT): // Zydis files these under jumps, but both can fall through
+    case M(XEND):
         return HL_FLOW_NEXT;
     default:
         break;
@@ -81,7 +81,7 @@ void hl_x86_64_decode(const uint8_t *bytes, size_t size_bytes, uint64_t address,
         .flow = flow_of(&decoded),
         .length = decoded.length,
         .has_target = has_target,
-        .is_padding = decoded.mnemonic == ZYDIS_MNEMONIC_NOP,
+        .is_padding = decoded.mnemonic == M(NOP),
         .is_interruptible = (decoded.attributes & REPEAT_PREFIXES) != 0,
     };
 }

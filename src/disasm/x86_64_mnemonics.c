@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define M(name) ZYDIS_MNEMONIC_##name
-
 // Names that differ from Zydis's, as {AT&T, Intel}. NULL keeps Zydis's.
 static const char *const renamed[ZYDIS_MNEMONIC_MAX_VALUE + 1][2] = {
     [M(CBW)] = {"cbtw"},
@@ -124,16 +122,18 @@ static const char *suffix_of(const struct hl_x86_spelling *spelling) {
 static bool write_conditional(struct hl_x86_spelling *spelling) {
     const ZydisDecodedInstruction *decoded = &spelling->decoded;
     unsigned row = decoded->opcode >> 4;
-    const char *stem = NULL;
+    const char *stem;
     if (decoded->meta.category == ZYDIS_CATEGORY_COND_BR && (row == 7 || row == 8))
         stem = "j";
     else if (decoded->meta.category == ZYDIS_CATEGORY_CMOV)
         stem = "cmov";
     else if (decoded->meta.category == ZYDIS_CATEGORY_SETCC)
         stem = "set";
-    if (stem)
-        hl_text_printf(&spelling->text, "%s%s", stem, conditions[decoded->opcode & 15]);
-    return stem != NULL;
+    else
+        return false;
+    hl_text_printf(&spelling->text, "%s%s%s", stem, conditions[decoded->opcode & 15],
+                   hl_x86_hint_suffix(spelling));
+    return true;
 }
 
 static bool write_pseudo_operation(struct hl_x86_spelling *spelling) {

@@ -1,60 +1,7 @@
-// Which operands are shown, and how each is written.
+// How each operand is written.
 #include "disasm/x86_64_spelling.h"
 
 #include <inttypes.h>
-#include <string.h>
-
-#define M(name) ZYDIS_MNEMONIC_##name
-
-static void drop_operand(struct hl_x86_spelling *spelling, unsigned index) {
-    spelling->operand_count--;
-    memmove(&spelling->operands[index], &spelling->operands[index + 1],
-            (spelling->operand_count - index) * sizeof *spelling->operands);
-}
-
-static void select_nop_operands(struct hl_x86_spelling *spelling) {
-    ZydisDecodedInstruction *decoded = &spelling->decoded;
-    spelling->operand_count = HL_MIN(spelling->operand_count, 1);
-    if (decoded->opcode != 0x90 || !(decoded->attributes & ZYDIS_ATTRIB_HAS_OPERANDSIZE))
-        return;
-    // objdump reads the two-byte no-op literally.
-    decoded->mnemonic = M(XCHG);
-    spelling->operand_count = 2;
-    spelling->operands[0] = spelling->operands[1] = (ZydisDecodedOperand){
-        .type = ZYDIS_OPERAND_TYPE_REGISTER,
-        .reg.value = decoded->operand_width == 16 ? ZYDIS_REGISTER_AX : ZYDIS_REGISTER_RAX,
-    };
-}
-
-void hl_x86_select_operands(struct hl_x86_spelling *spelling) {
-    const ZydisDecodedInstruction *decoded = &spelling->decoded;
-    spelling->operand_count = decoded->operand_count_visible;
-    if (hl_x86_is_string_operation(decoded))
-        spelling->operand_count = 2;
-    // The write mask decorates the destination.
-    if (spelling->operand_count > 1 &&
-        spelling->operands[1].encoding == ZYDIS_OPERAND_ENCODING_MASK)
-        drop_operand(spelling, 1);
-    if (spelling->is_att && hl_x86_has_opcode(decoded, 0xd0, 0xd1)) // a shift by one
-        spelling->operand_count = 1;
-
-    switch (decoded->mnemonic) {
-    case M(NOP):
-        select_nop_operands(spelling);
-        break;
-    case M(BLENDVPD):
-    case M(BLENDVPS):
-    case M(PBLENDVB):
-    case M(SHA256RNDS2):
-        spelling->operand_count = 3; // with the implied xmm0
-        break;
-    case M(XLAT):
-        spelling->operand_count = 1;
-        break;
-    default:
-        break;
-    }
-}
 
 static void write_register(struct hl_x86_spelling *spelling, ZydisRegister name) {
     hl_text_add(&spelling->text, spelling->is_att ? "%" : "");
@@ -144,17 +91,33 @@ static void write_intel_address(struct hl_x86_spelling *spelling,
     hl_text_add(&spelling->text, "]");
 }
 
+// The size to name for a memory operand, or 0.
+static unsigned named_size_bytes(const ZydisDecodedInstruction *decoded,
+                                 const ZydisDecodedOperand *operand) {
+    switch (decoded->mnemonic) {
+    case M(CLFLUSH): // any byte stands for its cache line
+    case M(CLFLUSHOPT):
+    case M(CLWB):
+        return 1;
+    case M(LEA):
+    case M(LDDQU):
+    case M(VLDDQU):
+    case M(MOVDIR64B):
+        return 0;
+    case M(MOV):
+        return hl_x86_has_opcode(decoded, 0xa0, 0xa3) ? 0 : operand->size / 8;
+    default:
+        return decoded->meta.category == ZYDIS_CATEGORY_PREFETCH ? 1 : operand->size / 8;
+    }
+}
+
 static void write_intel_size(struct hl_x86_spelling *spelling, const ZydisDecodedOperand *operand) {
     static const char *const words[] = {
         [1] = "byte",   [2] = "word",     [4] = "dword",    [6] = "fword",   [8] = "qword",
         [10] = "tbyte", [16] = "xmmword", [32] = "ymmword", [64] = "zmmword"};
     const ZydisDecodedInstruction *decoded = &spelling->decoded;
-    unsigned size_bytes = operand->size / 8;
-    if (decoded->meta.category == ZYDIS_CATEGORY_PREFETCH || decoded->mnemonic == M(CLFLUSH) ||
-        decoded->mnemonic == M(CLFLUSHOPT) || decoded->mnemonic == M(CLWB))
-        size_bytes = 1; // any byte stands for its cache line
-    if (operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN || hl_x86_has_opcode(decoded, 0xa0, 0xa3) ||
-        size_bytes >= HL_COUNT_OF(words) || !words[size_bytes])
+    unsigned size_bytes = named_size_bytes(decoded, operand);
+    if (size_bytes >= HL_COUNT_OF(words) || !words[size_bytes])
         return;
     hl_text_printf(&spelling->text, "%s %s ",
                    decoded->mnemonic == M(CMPXCHG16B) ? "oword" : words[size_bytes],

@@ -4,6 +4,9 @@
 static const char *segment_word(const struct hl_x86_spelling *spelling, uint8_t prefix,
                                 bool is_ignored) {
     bool is_shown_in_operand = !is_ignored && hl_x86_memory(spelling);
+    ZydisInstructionAttributes attributes = is_ignored ? 0 : spelling->decoded.attributes;
+    if (!is_ignored && *hl_x86_hint_suffix(spelling))
+        return NULL;
     switch (prefix) {
     case 0x26:
         return "es";
@@ -12,7 +15,7 @@ static const char *segment_word(const struct hl_x86_spelling *spelling, uint8_t 
     case 0x36:
         return "ss";
     case 0x3e:
-        return spelling->decoded.attributes & ZYDIS_ATTRIB_HAS_NOTRACK ? "notrack" : "ds";
+        return attributes & ZYDIS_ATTRIB_HAS_NOTRACK ? "notrack" : "ds";
     case 0x64:
         return is_shown_in_operand ? NULL : "fs";
     case 0x65:
@@ -32,7 +35,7 @@ static const char *prefix_word(const struct hl_x86_spelling *spelling, uint8_t p
     case 0xf2:
         if (attributes & ZYDIS_ATTRIB_HAS_XACQUIRE)
             return "xacquire";
-        return attributes & ZYDIS_ATTRIB_HAS_BND ? "bnd" : "repnz";
+        return attributes & ZYDIS_ATTRIB_HAS_BND || decoded->mnemonic == M(JMP) ? "bnd" : "repnz";
     case 0xf3:
         if (attributes & ZYDIS_ATTRIB_HAS_XRELEASE)
             return "xrelease";
@@ -40,7 +43,7 @@ static const char *prefix_word(const struct hl_x86_spelling *spelling, uint8_t p
     case 0x66:
         return !is_ignored && decoded->operand_width == 16 ? NULL : "data16";
     case 0x67: {
-        bool shows = decoded->mnemonic == ZYDIS_MNEMONIC_JECXZ ||
+        bool shows = decoded->mnemonic == M(JECXZ) ||
                      (hl_x86_memory(spelling) && !hl_x86_has_opcode(decoded, 0xa0, 0xa3));
         return !is_ignored && shows ? NULL : "addr32";
     }

@@ -8,6 +8,8 @@
 
 #include <Zydis/Zydis.h>
 
+#define M(name) ZYDIS_MNEMONIC_##name
+
 struct hl_x86_spelling {
     ZydisDecodedInstruction decoded;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT]; // in Intel order
@@ -51,6 +53,14 @@ static inline const ZydisDecodedOperand *hl_x86_memory(const struct hl_x86_spell
 static inline bool hl_x86_broadcasts(const ZydisDecodedInstruction *decoded) {
     return decoded->avx.broadcast.mode != ZYDIS_BROADCAST_MODE_INVALID &&
            !decoded->avx.broadcast.is_static;
+}
+
+// AT&T syntax writes a branch hint after the name; Intel's leaves it a prefix.
+static inline const char *hl_x86_hint_suffix(const struct hl_x86_spelling *spelling) {
+    ZydisInstructionAttributes attributes = spelling->is_att ? spelling->decoded.attributes : 0;
+    if (attributes & ZYDIS_ATTRIB_HAS_BRANCH_TAKEN)
+        return ",pt";
+    return attributes & ZYDIS_ATTRIB_HAS_BRANCH_NOT_TAKEN ? ",pn" : "";
 }
 
 // Whether no register tells the vector length, so that the text has to.
