@@ -68,7 +68,9 @@ static bool is_cosmetic_word(const char *word) {
 // The words that matter, in lower case and with nothing between them. The caller frees it.
 static char *essence_of(const char *text) {
     HL_AUTO_FREE char *copy = hl_strdup(text);
-    copy[strcspn(copy, "#<")] = '\0';
+    size_t length = strcspn(copy, "#<");
+    bool ends_in_symbol = copy[length] == '<';
+    copy[length] = '\0';
     for (char *letter = copy; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
 
@@ -80,8 +82,7 @@ static char *essence_of(const char *text) {
         if (hl_starts_with(word, "$1,"))
             word += strlen("$1,");
         // Beside a symbol, objdump writes a target as bare digits.
-        if (strchr(text, '<') && essence.length && !word[strspn(word, "0123456789abcdef")] &&
-            !strchr(text, '#'))
+        if (ends_in_symbol && !word[strspn(word, "0123456789abcdef")])
             hl_text_add(&essence, "0x");
         hl_text_add(&essence, word);
     }
