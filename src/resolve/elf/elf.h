@@ -1,6 +1,7 @@
 // One executable or shared library: its functions, code bytes, lines and inlining. Symbols, the
 // separate debug file and DWARF each load on first use. Addresses are the file's own, as objdump
 // shows them. Returned strings live as long as the file. Not thread-safe.
+// If the file is rewritten while open, whatever had not been loaded by then is unknown.
 #ifndef HL_RESOLVE_ELF_ELF_H
 #define HL_RESOLVE_ELF_ELF_H
 

@@ -51,6 +51,17 @@ static size_t entry_size_bytes(const struct table *table) {
     return is_short ? SHORT_ENTRY_BYTES : ENTRY_BYTES;
 }
 
+// NULL if unknown.
+static const char *entry_name(struct hl_elf *elf, const struct hl_section *section, uint64_t entry,
+                              uint64_t slot) {
+    // lld may move an ifunc's symbol to its entry, and the slot then names only the resolver.
+    struct hl_elf_symbol symbol;
+    if (strcmp(section->name, ".iplt") == 0 && hl_elf_label_at(elf, entry, &symbol) &&
+        symbol.start == entry)
+        return hl_elf_keep(elf, hl_format("%s@plt", symbol.name));
+    return hl_elf_got_slot_at(elf, slot, "@plt", &symbol) ? symbol.name : NULL;
+}
+
 static void read_table(struct hl_elf *elf, const struct hl_section *section) {
     const Elf_Data *data = hl_section_data(elf->object, section);
     if (!data)
@@ -66,12 +77,13 @@ static void read_table(struct hl_elf *elf, const struct hl_section *section) {
     size_t step = entry_size_bytes(&table);
     for (size_t offset = 0; offset < table.size_bytes; offset += step) {
         size_t end = HL_MIN(offset + step, table.size_bytes);
-        struct hl_elf_symbol slot;
-        if (!hl_elf_got_slot_at(elf, slot_jumped_through(&table, offset, end), "@plt", &slot))
+        const char *name = entry_name(elf, section, table.address + offset,
+                                      slot_jumped_through(&table, offset, end));
+        if (!name)
             continue;
         struct hl_range entry = {table.address + offset, table.address + end, arrlenu(plt->names)};
         arrput(plt->entries, entry);
-        arrput(plt->names, slot.name);
+        arrput(plt->names, name);
     }
 }
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    DIGIT_BITS = 8,
+    DIGIT_BITS = 9, // three passes for up to 128 MB of code
     DIGIT_VALUES = 1 << DIGIT_BITS
 };
 
