@@ -3,6 +3,7 @@ project(hotlens VERSION 0.1.0 LANGUAGES C)
 
 option(HOTLENS_WERROR "Treat compiler warnings as errors" OFF)
 option(HOTLENS_SANITIZE "Build the program and its tests with ASan and UBSan" OFF)
+option(HOTLENS_JAVA "Build the JVM agent and the JMH plugin if there is a JDK" ON)
 option(HOTLENS_TESTS "Build the tests and the speed comparisons" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -21,6 +22,7 @@ set(HOTLENS_PARTS_DIR ${PROJECT_BINARY_DIR}/lib/hotlens)
 
 include(cmake/Dependencies.cmake)
 add_subdirectory(src)
+add_subdirectory(probes)
 if(HOTLENS_TESTS)
   enable_testing()
   add_subdirectory(tests)

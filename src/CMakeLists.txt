@@ -17,12 +17,27 @@ if(HOTLENS_SANITIZE)
   set_source_files_properties(base/containers.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift)
 endif()
 
+hotlens_folder(model hl_base)
+hotlens_folder(events hl_base)
 hotlens_folder(disasm hl_base ${ZYDIS_LIBRARY})
 
-file(GLOB elf_sources CONFIGURE_DEPENDS resolve/elf/*.c)
-if(elf_sources)
-add_library(hl_elf STATIC ${elf_sources})
-target_include_directories(hl_elf SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
-target_link_libraries(hl_elf PUBLIC hl_disasm
-                      PRIVATE PkgConfig::libdw PkgConfig::libelf PkgConfig::zlib ${IBERTY_LIBRARY})
-endif()
+hotlens_folder(capture hl_model hl_events Threads::Threads)
+target_include_directories(hl_capture PUBLIC ${PROJECT_SOURCE_DIR}/probes)
+
+hotlens_folder(resolve hl_model hl_disasm PkgConfig::libdw PkgConfig::libelf PkgConfig::zlib
+               PkgConfig::libzip ${IBERTY_LIBRARY})
+target_include_directories(hl_resolve SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
+
+hotlens_folder(recording hl_model PkgConfig::libzstd PkgConfig::libprotobuf-c)
+set(generated ${PROJECT_BINARY_DIR}/generated)
+add_custom_command(
+  OUTPUT ${generated}/recording.pb-c.c ${generated}/recording.pb-c.h
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}
+  COMMAND ${PROTOC_C} --c_out=${generated} recording.proto
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/recording
+  DEPENDS recording/recording.proto)
+target_sources(hl_recording PRIVATE ${generated}/recording.pb-c.c)
+target_include_directories(hl_recording SYSTEM PUBLIC ${generated})
+
+hotlens_folder(analyze hl_model hl_disasm)
+hotlens_folder(report hl_analyze PkgConfig::jansson)

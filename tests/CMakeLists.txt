@@ -21,4 +21,4 @@ endfunction()
 
 hotlens_tests(base unit)
 hotlens_tests(disasm unit hl_disasm)
-hotlens_tests(resolve/elf unit hl_elf)
+hotlens_tests(resolve/elf unit hl_resolve)

@@ -12,7 +12,7 @@
 
 // Declares `item`, a pointer to each element in turn. The array must not grow meanwhile.
 #define HL_FOREACH(item, array)                                                                    \
-    for (__typeof__(&(array)[0]) item = (array), item##_end = item ? item + arrlen(array) : item;  \
+    for (__typeof__((array)[0]) *item = (array), *item##_end = item ? item + arrlen(item) : item;  \
          item && item != item##_end; item++)
 
 #define HL_SORT(array, compare) hl_sort(array, arrlenu(array), sizeof *(array), compare)

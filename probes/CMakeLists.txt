@@ -1,0 +1,18 @@
+# Probes run inside the profiled program: they link only libc and are never sanitized.
+function(hotlens_probe name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c common/*.c)
+  add_library(${name} MODULE ${sources})
+  target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  # Lazy binding would run the dynamic linker inside a signal handler.
+  target_link_options(${name} PRIVATE LINKER:-z,now LINKER:-z,defs)
+  set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET hidden
+                                           LIBRARY_OUTPUT_DIRECTORY ${HOTLENS_PARTS_DIR})
+endfunction()
+
+hotlens_probe(hotlens-native native)
+if(HOTLENS_JDK)
+  hotlens_probe(hotlens-jvm jvm)
+  target_include_directories(hotlens-jvm SYSTEM PRIVATE ${HOTLENS_JDK}/include
+                                                        ${HOTLENS_JDK}/include/linux)
+endif()

@@ -1,0 +1,70 @@
+// What a probe and hotlens share. A probe connects to hotlens's socket and hands over a memory
+// file that holds a ring; any thread, and any signal handler, then adds messages to it without a
+// lock. A connection that brings no file asks hotlens to catch up, and is closed when it has.
+// Both ends come from one build, so the layouts are plain structs.
+#ifndef HL_PROBES_WIRE_H
+#define HL_PROBES_WIRE_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+// The name of hotlens's abstract socket. The JVM agent takes it as its option instead.
+#define HL_CHANNEL_VARIABLE "HOTLENS_CHANNEL"
+#define HL_PERIOD_VARIABLE "HOTLENS_PERIOD_NS"
+
+enum {
+    HL_WIRE_VERSION = 1,
+    HL_RING_HEADER_BYTES = 4096,
+};
+
+// The data follows the header, and its size is a power of two. Positions only grow.
+struct hl_ring {
+    uint32_t version;
+    _Alignas(64) _Atomic uint64_t head; // moved by the probe
+    _Atomic uint64_t lost_samples, lost_messages;
+    _Alignas(64) _Atomic uint64_t tail; // moved by hotlens, which zeroes what it has read
+};
+
+enum hl_message_type {
+    HL_MESSAGE_UNFINISHED,
+    HL_MESSAGE_PADDING,    // fills the end of the ring
+    HL_MESSAGE_START,      // the timer probe is in a new program or process
+    HL_MESSAGE_SAMPLE,     // hl_wire_sample
+    HL_MESSAGE_MAPS,       // the executable lines of /proc/self/maps, as one string
+    HL_MESSAGE_JVM,        // strings: version, home, class path
+    HL_MESSAGE_METHOD,     // hl_wire_method, lines; strings: class, name, signature, source file
+    HL_MESSAGE_CODE,       // hl_wire_code, frames, code bytes
+    HL_MESSAGE_STUB,       // hl_wire_code; string: name
+    HL_MESSAGE_CODE_FREED, // hl_wire_code
+    HL_MESSAGE_ITERATION,  // hl_wire_iteration
+};
+
+struct hl_message {
+    _Atomic uint32_t type; // stored last
+    uint32_t size_bytes;   // with this header, and a multiple of its size
+    uint64_t time_ns;
+};
+
+struct hl_wire_sample {
+    uint64_t address, weight_ns;
+    uint32_t tid;
+    char thread_name[16];
+};
+
+struct hl_wire_method {
+    uint64_t id, line_count;
+};
+
+struct hl_wire_code {
+    uint64_t start, method;
+    uint32_t size_bytes, frame_count;
+};
+
+struct hl_wire_iteration {
+    uint64_t all_ops, measured_ops, benchmark_ns;
+    uint64_t user_ns, system_ns; // since the process started
+    double score;
+    uint8_t is_end, is_warmup, has_failed;
+};
+
+#endif

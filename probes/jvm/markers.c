@@ -1,0 +1,44 @@
+// The native methods of hotlens.Markers. The JVM finds them here because this is an agent, so the
+// plugin loads no library.
+#include "jvm/agent.h"
+
+#include "base/clock.h"
+
+#include <sys/resource.h>
+
+JNIEXPORT void JNICALL Java_hotlens_Markers_start(JNIEnv *jni, jclass markers, jboolean is_warmup);
+JNIEXPORT void JNICALL Java_hotlens_Markers_end(JNIEnv *jni, jclass markers, jboolean has_failed,
+                                                jlong all_ops, jlong measured_ops,
+                                                jlong benchmark_ns, jdouble score);
+
+static uint64_t ns_of(struct timeval time) {
+    return time.tv_sec * HL_NS_PER_S + time.tv_usec * UINT64_C(1000);
+}
+
+static void send_marker(struct hl_wire_iteration marker) {
+    struct rusage own = {0}, children = {0};
+    getrusage(RUSAGE_SELF, &own);
+    getrusage(RUSAGE_CHILDREN, &children);
+    marker.user_ns = ns_of(own.ru_utime) + ns_of(children.ru_utime);
+    marker.system_ns = ns_of(own.ru_stime) + ns_of(children.ru_stime);
+    hl_agent_send(HL_MESSAGE_ITERATION, &marker, sizeof marker, NULL, 0);
+}
+
+JNIEXPORT void JNICALL Java_hotlens_Markers_start(JNIEnv *jni, jclass markers, jboolean is_warmup) {
+    (void)jni, (void)markers;
+    send_marker((struct hl_wire_iteration){.is_warmup = is_warmup});
+}
+
+JNIEXPORT void JNICALL Java_hotlens_Markers_end(JNIEnv *jni, jclass markers, jboolean has_failed,
+                                                jlong all_ops, jlong measured_ops,
+                                                jlong benchmark_ns, jdouble score) {
+    (void)jni, (void)markers;
+    send_marker((struct hl_wire_iteration){
+        .is_end = true,
+        .has_failed = has_failed,
+        .all_ops = all_ops,
+        .measured_ops = measured_ops,
+        .benchmark_ns = benchmark_ns,
+        .score = score,
+    });
+}

@@ -1,0 +1,34 @@
+// The preloaded sampler, for where perf_event_open is forbidden: a CPU-time timer in each thread
+// whose signal handler copies the interrupted address into the ring.
+#ifndef HL_PROBES_NATIVE_PROBE_H
+#define HL_PROBES_NATIVE_PROBE_H
+
+#include "common/channel.h"
+
+#include <dlfcn.h>
+#include <signal.h>
+
+#define HL_EXPORT __attribute__((visibility("default")))
+#define HL_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+// The definition that a wrapper hides.
+#define HL_NEXT(function) ((__typeof__(&function))dlsym(RTLD_NEXT, #function))
+
+// Linux never sends it, which leaves SIGPROF and the real-time signals to the program.
+#define HL_TIMER_SIGNAL SIGSTKFLT
+
+// NULL in a process that is not being sampled.
+struct hl_channel *hl_probe_channel(void);
+
+// timers.c
+bool hl_timers_init(uint64_t period_ns);
+void hl_timers_start_thread(void);
+// True if the signal came from one of the timers.
+bool hl_timers_sample(const siginfo_t *info, const void *context);
+
+// signals.c
+bool hl_signals_init(void);
+// Whether the program believes that this thread blocks the timer's signal.
+bool hl_signals_seem_blocked(void);
+void hl_signals_start_thread(bool seems_blocked);
+
+#endif

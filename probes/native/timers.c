@@ -1,0 +1,145 @@
+#include "native/probe.h"
+
+#include "base/clock.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <threads.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+static uint64_t timer_period_ns;
+static pthread_key_t thread_exit_key;
+static HL_THREAD_LOCAL int thread_timer = -1;
+static HL_THREAD_LOCAL pid_t thread_id;
+
+static uint64_t interrupted_address(const ucontext_t *context) {
+#if defined(__x86_64__)
+    return context->uc_mcontext.gregs[REG_RIP];
+#elif defined(__aarch64__)
+    return context->uc_mcontext.pc;
+#else
+#error "The timer probe does not know this architecture's signal context."
+#endif
+}
+
+bool hl_timers_sample(const siginfo_t *info, const void *context) {
+    if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &timer_period_ns)
+        return false;
+    struct hl_channel *channel = hl_probe_channel();
+    if (!channel)
+        return true;
+    struct hl_wire_sample *sample = hl_channel_reserve(channel, sizeof *sample, hl_now_ns());
+    if (!sample) {
+        channel->ring->lost_samples++;
+        return true;
+    }
+    sample->address = interrupted_address(context);
+    // The kernel checks these timers once a tick, and counts the periods it passed over.
+    sample->weight_ns = timer_period_ns * (1 + (uint64_t)info->si_overrun);
+    sample->tid = thread_id;
+    prctl(PR_GET_NAME, sample->thread_name);
+    hl_channel_commit(sample, HL_MESSAGE_SAMPLE);
+    return true;
+}
+
+static void stop_thread(void *unused) {
+    (void)unused;
+    if (thread_timer >= 0)
+        syscall(SYS_timer_delete, thread_timer);
+    thread_timer = -1;
+}
+
+bool hl_timers_init(uint64_t period_ns) {
+    timer_period_ns = period_ns;
+    return period_ns && pthread_key_create(&thread_exit_key, stop_thread) == 0;
+}
+
+static struct timespec timespec_of(uint64_t ns) {
+    return (struct timespec){.tv_sec = (time_t)(ns / HL_NS_PER_S),
+                             .tv_nsec = (long)(ns % HL_NS_PER_S)};
+}
+
+// Bare system calls, so that the probe needs no librt on older systems.
+void hl_timers_start_thread(void) {
+    thread_id = (pid_t)syscall(SYS_gettid);
+    struct sigevent event = {
+        .sigev_notify = SIGEV_THREAD_ID,
+        .sigev_signo = HL_TIMER_SIGNAL,
+        .sigev_value.sival_ptr = &timer_period_ns,
+        ._sigev_un._tid = thread_id,
+    };
+    if (syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread_timer) != 0) {
+        thread_timer = -1;
+        hl_probe_channel()->ring->lost_messages++;
+        return;
+    }
+    // A first period of random length keeps short threads from being missed as a rule.
+    uint64_t first_ns = 1 + (hl_now_ns() * UINT64_C(0x9e3779b97f4a7c15) >> 16) % timer_period_ns;
+    struct itimerspec periods = {.it_interval = timespec_of(timer_period_ns),
+                                 .it_value = timespec_of(first_ns)};
+    syscall(SYS_timer_settime, thread_timer, 0, &periods, NULL);
+    pthread_setspecific(thread_exit_key, &thread_timer);
+}
+
+struct thread_start {
+    void *(*posix_routine)(void *);
+    thrd_start_t c11_routine;
+    void *argument;
+    bool seems_blocked;
+};
+
+static struct thread_start *prepare_thread(struct thread_start start) {
+    struct thread_start *copy = hl_probe_channel() ? malloc(sizeof *copy) : NULL;
+    if (copy) {
+        *copy = start;
+        copy->seems_blocked = hl_signals_seem_blocked();
+    }
+    return copy;
+}
+
+// Not inlined, so that its callers end in a tail call and leave no frame on the thread's stack.
+__attribute__((noinline)) static void enter_thread(struct thread_start *start) {
+    hl_signals_start_thread(start->seems_blocked);
+    hl_timers_start_thread();
+    free(start);
+    errno = 0;
+}
+
+static void *run_posix_thread(void *prepared) {
+    struct thread_start start = *(struct thread_start *)prepared;
+    enter_thread(prepared);
+    return start.posix_routine(start.argument);
+}
+
+static int run_c11_thread(void *prepared) {
+    struct thread_start start = *(struct thread_start *)prepared;
+    enter_thread(prepared);
+    return start.c11_routine(start.argument);
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved.
+HL_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                             void *(*routine)(void *), void *argument) {
+    struct thread_start *start =
+        prepare_thread((struct thread_start){.posix_routine = routine, .argument = argument});
+    int result = HL_NEXT(pthread_create)(thread, attributes, start ? run_posix_thread : routine,
+                                         start ? start : argument);
+    if (result != 0)
+        free(start);
+    return result;
+}
+
+HL_EXPORT int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument) {
+    struct thread_start *start =
+        prepare_thread((struct thread_start){.c11_routine = routine, .argument = argument});
+    int result =
+        HL_NEXT(thrd_create)(thread, start ? run_c11_thread : routine, start ? start : argument);
+    if (result != thrd_success)
+        free(start);
+    return result;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,22 @@
+// A recording's forks, grouped by the benchmark, mode, threads and parameters that they ran.
+#ifndef HL_ANALYZE_BENCHMARKS_H
+#define HL_ANALYZE_BENCHMARKS_H
+
+#include "model/profile.h"
+
+struct hl_benchmark {
+    char *label;                     // "org.example.Sort.run (size=100)"
+    const struct hl_profile **forks; // never empty; warm-up forks too
+};
+
+// An array in the order of the recording, which must outlive it.
+struct hl_benchmark *hl_benchmarks_of(const struct hl_experiment *experiment);
+void hl_benchmarks_free(struct hl_benchmark **benchmarks);
+#define HL_AUTO_BENCHMARKS HL_CLEANUP(hl_benchmarks_free)
+
+// Why the fork did not run to its end, or NULL.
+const char *hl_fork_failure(const struct hl_profile *profile);
+// Why the benchmark's result is missing or partial, or NULL. The caller frees it.
+char *hl_benchmark_loss(const struct hl_benchmark *benchmark);
+
+#endif

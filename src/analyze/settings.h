@@ -1,0 +1,41 @@
+// What to look at, and how much of it to show. Most of these are perfasm's options.
+#ifndef HL_ANALYZE_SETTINGS_H
+#define HL_ANALYZE_SETTINGS_H
+
+#include "disasm/disasm.h"
+
+enum hl_counts {
+    HL_COUNTS_SHARE,
+    HL_COUNTS_SAMPLES,
+    HL_COUNTS_PER_OP,
+};
+
+struct hl_settings {
+    const char *event;           // NULL for the first
+    int64_t fork;                // 0 for all
+    int64_t delay_ms, length_ms; // -1 for the measured iterations
+
+    double hot_threshold;
+    int64_t top;
+    int64_t too_big, print_margin, merge_margin; // in instructions
+    bool merges_methods;
+    bool skips_assembly, skips_interpreter, skips_stubs;
+    bool uses_intel_syntax;
+    bool draws_inner_jumps, draws_outer_jumps;
+    enum hl_counts counts;
+    bool keeps_skid;         // charge each sample to the address that it reported
+    bool lists_every_region; // even where another fork's compilation of the method is listed
+    bool splits_threads;
+};
+
+#define HL_DEFAULT_SETTINGS                                                                        \
+    ((struct hl_settings){.delay_ms = -1,                                                          \
+                          .length_ms = -1,                                                         \
+                          .hot_threshold = 0.10,                                                   \
+                          .top = 20,                                                               \
+                          .too_big = 1000,                                                         \
+                          .print_margin = 10,                                                      \
+                          .merge_margin = 32,                                                      \
+                          .draws_inner_jumps = true})
+
+#endif

@@ -1,0 +1,58 @@
+// Everything that a report says about one benchmark and one event.
+#ifndef HL_ANALYZE_SUMMARY_H
+#define HL_ANALYZE_SUMMARY_H
+
+#include "analyze/benchmarks.h"
+#include "analyze/regions.h"
+#include "analyze/tables.h"
+#include "base/error.h"
+
+struct hl_warning {
+    const char *id;
+    char *message;
+};
+
+struct hl_source_index {
+    struct {
+        char *key; // "line file"
+        const char *value;
+    } * lines;
+};
+
+struct hl_summary {
+    const struct hl_benchmark *benchmark;
+    const struct hl_profile *first; // for what all of its forks share
+    const struct hl_event *event;   // in `first`
+    struct hl_settings settings;
+
+    enum hl_window_kind window_kind;
+    struct hl_tally *tallies; // one for each measured fork
+    struct hl_cost total;
+    struct hl_basis basis;
+    size_t iterations;
+    double score;              // the mean over iterations, or NaN
+    double user_ns, system_ns; // 0 if unknown
+    double rate_hz;            // samples for each second of the CPU time that could be sampled
+    uint64_t lost, throttled, lost_messages; // over whole forks
+    uint64_t unnamed, moved; // samples without a symbol, and charged to an earlier instruction
+    bool has_uneven_weights;
+
+    struct hl_tables tables;
+    struct hl_body *bodies;
+    struct hl_region *regions;
+    struct hl_warning *warnings;
+    struct hl_source_index *sources;
+};
+
+// Fails if the benchmark lacks the event or the fork that the settings name.
+struct hl_error *hl_summary_init(struct hl_summary *summary, const struct hl_benchmark *benchmark,
+                                 const struct hl_settings *settings);
+void hl_summary_deinit(struct hl_summary *summary);
+
+// NULL if the text was not found when recording.
+const char *hl_summary_source(const struct hl_summary *summary, const char *file, uint32_t line);
+
+// warnings.c
+void hl_summary_add_warnings(struct hl_summary *summary);
+
+#endif

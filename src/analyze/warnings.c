@@ -1,0 +1,208 @@
+// What would make a reader draw the wrong conclusion from a summary.
+#include "analyze/summary.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    ENOUGH_SAMPLES = 400 // a share is then good to 5 points
+};
+#define NOTABLE_SHARE 0.02
+#define SLOW_TIER_SHARE 0.05
+#define OUTSIDE_SHARE 0.10
+#define MISSED_SHARE 0.15
+// The kernel splits CPU time into user and system time by the tick, so less than this is noise.
+#define ENOUGH_CPU_NS 2e8
+
+HL_PRINTF(3) static void warn(struct hl_summary *summary, const char *id, const char *format, ...) {
+    struct hl_text message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    hl_text_vprintf(&message, format, arguments);
+    va_end(arguments);
+    HL_FOREACH (earlier, summary->warnings) {
+        if (strcmp(earlier->message, hl_text_string(&message)) == 0) {
+            hl_text_deinit(&message);
+            return;
+        }
+    }
+    arrput(summary->warnings, ((struct hl_warning){id, hl_text_take(&message)}));
+}
+
+static void check_window(struct hl_summary *summary) {
+    HL_AUTO_FREE char *loss = hl_benchmark_loss(summary->benchmark);
+    if (loss)
+        warn(summary, "incomplete", "This run is incomplete: %s. What was recorded is shown.",
+             loss);
+    if (summary->window_kind == HL_WINDOW_UNFINISHED)
+        warn(summary, "unfinished-iteration",
+             "No measured iteration finished. These samples are from one that did not, and have no "
+             "cost per operation.");
+    if (summary->window_kind == HL_WINDOW_CHOSEN && summary->basis.operations > 0)
+        warn(summary, "chosen-window",
+             "The window was set by delay and length, so it may hold warm-up, and its operations "
+             "are estimated from the iterations it overlaps.");
+    double iteration_ns = 0, benchmark_ns = 0;
+    HL_FOREACH (tally, summary->tallies) {
+        iteration_ns += tally->window.iteration_ns;
+        benchmark_ns += tally->window.benchmark_ns;
+    }
+    if (benchmark_ns > 0 && benchmark_ns < (1 - OUTSIDE_SHARE) * iteration_ns)
+        warn(summary, "outside-benchmark",
+             "%.0f %% of the iterations' time lay outside the benchmark, in set-up, tear-down or "
+             "the harness. Its samples are included, so costs per operation are too high. Use "
+             "longer iterations or less set-up.",
+             100 * (1 - benchmark_ns / iteration_ns));
+}
+
+static void check_sample_count(struct hl_summary *summary) {
+    uint64_t samples = summary->total.amount.samples;
+    if (samples == 0)
+        warn(summary, "no-samples",
+             "There are no samples in the window. The program was too brief, was asleep, or never "
+             "reached a measured iteration.");
+    else if (samples < ENOUGH_SAMPLES)
+        warn(summary, "few-samples",
+             "Only %" PRIu64 " sample%s: a share can be off by %.0f points. Run longer, or sample "
+             "more often.",
+             samples, samples == 1 ? "" : "s", 98 / sqrt((double)samples));
+    if (summary->lost)
+        warn(summary, "lost-samples",
+             "%" PRIu64 " samples were lost because hotlens could not keep up, so costs are too "
+             "low. Sample less often, or leave it a free CPU.",
+             summary->lost);
+    if (summary->throttled)
+        warn(summary, "throttled",
+             "The kernel paused sampling %" PRIu64 " times because it took too long, so costs are "
+             "too low. Sample less often.",
+             summary->throttled);
+    if (summary->lost_messages)
+        warn(summary, "lost-probe-messages",
+             "%" PRIu64 " messages from the probes were lost, so some code may lack a name and "
+             "some threads their samples.",
+             summary->lost_messages);
+}
+
+static void check_cpu_time(struct hl_summary *summary) {
+    char *const *strings = summary->first->strings;
+    double cpu_ns = summary->user_ns + summary->system_ns,
+           system_share = summary->system_ns / cpu_ns;
+    if (cpu_ns < ENOUGH_CPU_NS)
+        return;
+    bool uses_timer = strcmp(strings[summary->first->fork->sampler], "timer") == 0;
+    if (summary->event->excludes_kernel && system_share > SLOW_TIER_SHARE)
+        warn(summary, "unsampled-system-time",
+             "%.0f %% of the CPU time was system time, which this user may not sample: shares and "
+             "costs leave it out. To see it, set kernel.perf_event_paranoid to 1.",
+             100 * system_share);
+    if (uses_timer && system_share > SLOW_TIER_SHARE)
+        warn(summary, "unsampled-system-time",
+             "%.0f %% of the CPU time was system time. The timer cannot see into the kernel, and "
+             "charges it to the instructions that entered it.",
+             100 * system_share);
+    double expected_ns = summary->event->excludes_kernel ? summary->user_ns : cpu_ns;
+    if (strcmp(strings[summary->event->unit], "ns") == 0 && expected_ns >= ENOUGH_CPU_NS &&
+        summary->basis.weight < (1 - MISSED_SHARE) * expected_ns)
+        warn(summary, "unsampled-time",
+             "The samples account for only %.0f %% of the CPU time. The rest ran in threads that "
+             "ended before their first sample%s.",
+             100 * summary->basis.weight / expected_ns,
+             uses_timer ? ", or in static or setuid programs, which the timer cannot enter" : "");
+}
+
+struct culprits {
+    double weight, heaviest;
+    const char *name;
+};
+
+static void add_culprit(struct culprits *culprits, const struct hl_tally *tally, uint32_t code) {
+    const struct hl_profile *profile = tally->profile;
+    double weight = tally->codes[code].weight;
+    culprits->weight += weight;
+    if (weight > culprits->heaviest) {
+        culprits->heaviest = weight;
+        culprits->name = profile->strings[profile->functions[profile->codes[code].function].name];
+    }
+}
+
+// Only code that then holds samples matters: the JIT is always busy with some of the harness.
+static void check_compilation(struct hl_summary *summary) {
+    struct culprits compiled = {0}, retired = {0};
+    HL_FOREACH (tally, summary->tallies) {
+        const struct hl_profile *profile = tally->profile;
+        if (!tally->window.intervals || summary->window_kind == HL_WINDOW_WHOLE_RUN)
+            continue;
+        uint64_t start_ns = tally->window.intervals[0].start_ns;
+        uint64_t end_ns = arrlast(tally->window.intervals).end_ns;
+        for (uint32_t code = 0; code < arrlenu(profile->codes); code++)
+            if (profile->codes[code].compiled_ns > start_ns)
+                add_culprit(&compiled, tally, code);
+        HL_FOREACH (retirement, profile->retirements)
+            if (profile->codes[retirement->code].kind == HL_KIND_C2 &&
+                retirement->time_ns > start_ns && retirement->time_ns < end_ns)
+                add_culprit(&retired, tally, retirement->code);
+    }
+    if (compiled.weight > NOTABLE_SHARE * summary->basis.weight)
+        warn(summary, "compilation",
+             "%.0f %% of the samples are in code compiled during measurement, chiefly %s. The "
+             "profile mixes before and after. Warm up for longer.",
+             100 * compiled.weight / summary->basis.weight, compiled.name);
+    if (retired.weight > NOTABLE_SHARE * summary->basis.weight)
+        warn(summary, "deoptimization",
+             "%.0f %% of the samples are in C2 code that was deoptimized during measurement, "
+             "chiefly %s. Warm up for longer, with the inputs that are measured.",
+             100 * retired.weight / summary->basis.weight, retired.name);
+}
+
+static void check_kinds(struct hl_summary *summary) {
+    double shares[HL_KIND_COUNT] = {0};
+    HL_FOREACH (row, summary->tables.kinds)
+        shares[row->kind] = row->cost.share;
+    if (shares[HL_KIND_INTERPRETER] + shares[HL_KIND_C1] > SLOW_TIER_SHARE)
+        warn(summary, "not-c2",
+             "%.0f %% of the samples are in the interpreter and %.0f %% in C1 code, which is not "
+             "how warm code runs. Warm up for longer, unless that is what you measure.",
+             100 * shares[HL_KIND_INTERPRETER], 100 * shares[HL_KIND_C1]);
+    HL_FOREACH (body, summary->bodies)
+        if (body->is_sparse && body->amount.weight > SLOW_TIER_SHARE * body->basis.weight)
+            warn(summary, "sparse-debug-info",
+                 "The JIT's debug information for %s is sparse where the samples are. Trust its "
+                 "instructions, but not its lines or its inlined methods' shares.",
+                 body->profile->strings[body->profile->functions[body->code->function].name]);
+}
+
+static void check_names(struct hl_summary *summary) {
+    double share = 0;
+    const struct hl_row *heaviest = NULL;
+    HL_FOREACH (row, summary->tables.methods) {
+        share += row->is_named ? 0 : row->cost.share;
+        heaviest = heaviest || row->is_named ? heaviest : row;
+    }
+    if (!heaviest || share <= NOTABLE_SHARE / 2)
+        return;
+    const char *cure = *heaviest->module ? "Install its debug symbols, or do not strip it."
+                       : heaviest->kind == HL_KIND_KERNEL
+                           ? "kernel.kptr_restrict hides the kernel's symbols."
+                           : "Have the runtime write /tmp/perf-PID.map.";
+    warn(summary, "unnamed", "%.1f %% of the samples have no symbol, chiefly in %s. %s",
+         100 * share,
+         *heaviest->module                  ? heaviest->module
+         : heaviest->kind == HL_KIND_KERNEL ? "the kernel"
+                                            : "generated code",
+         cure);
+}
+
+void hl_summary_add_warnings(struct hl_summary *summary) {
+    check_window(summary);
+    check_sample_count(summary);
+    check_cpu_time(summary);
+    check_compilation(summary);
+    check_kinds(summary);
+    check_names(summary);
+    HL_FOREACH (fork, summary->benchmark->forks)
+        HL_FOREACH (note, (*fork)->notes)
+            warn(summary, (*fork)->strings[note->key], "%s", (*fork)->strings[note->value]);
+}

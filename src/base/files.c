@@ -1,0 +1,54 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool hl_read_rest(int fd, size_t limit_bytes, struct hl_text *contents) {
+    char block[65536];
+    for (;;) {
+        ssize_t length = read(fd, block, sizeof block);
+        if (length <= 0)
+            return length == 0;
+        if (contents->length + length > limit_bytes) {
+            errno = EFBIG;
+            return false;
+        }
+        hl_text_append(contents, block, length);
+    }
+}
+
+bool hl_read_file(const char *path, size_t limit_bytes, struct hl_text *contents) {
+    HL_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return fd >= 0 && hl_read_rest(fd, limit_bytes, contents);
+}
+
+bool hl_write_all(int fd, const void *bytes, size_t size_bytes) {
+    for (size_t written = 0; written < size_bytes;) {
+        ssize_t length = write(fd, (const char *)bytes + written, size_bytes - written);
+        if (length < 0)
+            return false;
+        written += length;
+    }
+    return true;
+}
+
+struct hl_error *hl_move_aside(const char *path, char **moved_to) {
+    struct stat status;
+    *moved_to = NULL;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return NULL;
+    for (unsigned number = 1;; number++) {
+        HL_AUTO_FREE char *free_name = hl_format("%s.%u", path, number);
+        if (access(free_name, F_OK) == 0)
+            continue;
+        if (rename(path, free_name) != 0)
+            return hl_fail("'%s' exists and cannot be renamed: %s. Name another file.", path,
+                           strerror(errno));
+        *moved_to = hl_strdup(free_name);
+        return NULL;
+    }
+}

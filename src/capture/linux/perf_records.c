@@ -1,0 +1,95 @@
+#include "capture/linux/perf_records.h"
+
+#include "base/text.h"
+
+#include <linux/perf_event.h>
+
+// Every record but a sample ends with these.
+struct trailer {
+    uint32_t pid, tid;
+    uint64_t time_ns, id;
+};
+
+static void read_sample(struct hl_reader *body, uint16_t misc, struct hl_raw *event, uint64_t *id) {
+    event->type = HL_RAW_SAMPLE;
+    *id = hl_read_u64(body);
+    event->sample.address = hl_read_u64(body);
+    event->pid = hl_read_u32(body);
+    event->tid = hl_read_u32(body);
+    event->time_ns = hl_read_u64(body);
+    event->sample.weight = hl_read_u64(body);
+    event->sample.in_kernel = (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+}
+
+static void read_mapping(struct hl_reader *body, struct hl_raw *event) {
+    struct hl_raw_mapping *mapping = &event->mapping;
+    event->type = HL_RAW_MAPPING;
+    event->pid = hl_read_u32(body);
+    event->tid = hl_read_u32(body);
+    mapping->start = hl_read_u64(body);
+    mapping->end = mapping->start + hl_read_u64(body);
+    mapping->file_offset = hl_read_u64(body);
+    hl_read_bytes(body, 8); // device
+    mapping->inode = hl_read_u64(body);
+    hl_read_bytes(body, 16); // generation, protection, flags
+    mapping->path = hl_read_string(body);
+    if (hl_starts_with(mapping->path, "//anon"))
+        mapping->path = "";
+}
+
+static bool read_notice(struct hl_reader *body, struct perf_event_header header,
+                        struct hl_raw *event) {
+    switch (header.type) {
+    case PERF_RECORD_MMAP2:
+        read_mapping(body, event);
+        return true;
+    case PERF_RECORD_COMM:
+        event->type = header.misc & PERF_RECORD_MISC_COMM_EXEC ? HL_RAW_EXEC : HL_RAW_THREAD_NAME;
+        event->pid = hl_read_u32(body);
+        event->tid = hl_read_u32(body);
+        event->thread_name = hl_read_string(body);
+        return true;
+    case PERF_RECORD_FORK:
+        event->type = HL_RAW_FORK;
+        event->pid = hl_read_u32(body);
+        event->parent.pid = hl_read_u32(body);
+        event->tid = hl_read_u32(body);
+        event->parent.tid = hl_read_u32(body);
+        return true;
+    case PERF_RECORD_LOST:
+        event->type = HL_RAW_COUNT;
+        hl_read_u64(body); // id
+        event->count.name = HL_COUNTER_LOST;
+        event->count.value = hl_read_u64(body);
+        return true;
+    case PERF_RECORD_THROTTLE:
+        event->type = HL_RAW_COUNT;
+        event->count.name = HL_COUNTER_THROTTLED;
+        event->count.value = 1;
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool hl_perf_read_record(struct hl_reader *records, struct hl_raw *event, uint64_t *id) {
+    struct perf_event_header header;
+    hl_read_into(records, &header, sizeof header);
+    size_t body_bytes = header.size - sizeof header;
+    const uint8_t *bytes = hl_read_bytes(records, body_bytes);
+    if (!bytes)
+        return false;
+    *event = (struct hl_raw){0};
+    struct hl_reader body = hl_reader_of(bytes, body_bytes);
+    if (header.type == PERF_RECORD_SAMPLE) {
+        read_sample(&body, header.misc, event, id);
+        return !body.failed;
+    }
+    struct trailer trailer;
+    if (body_bytes < sizeof trailer)
+        return false;
+    body.left -= sizeof trailer;
+    memcpy(&trailer, bytes + body.left, sizeof trailer);
+    event->time_ns = trailer.time_ns;
+    return read_notice(&body, header, event) && !body.failed;
+}

@@ -1,0 +1,36 @@
+// The process that hotlens watches: a command it starts, or one it attaches to. While one exists,
+// hotlens holds back the signals that would end it, and passes them on to its command.
+#ifndef HL_CAPTURE_PROCESS_H
+#define HL_CAPTURE_PROCESS_H
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+struct hl_process;
+
+struct hl_exit {
+    int status;       // as a shell reports it: 128 + the signal if one ended the process
+    int signal;       // the one that ended it
+    int interruption; // the signal with which the user stopped the run
+    uint64_t user_ns, system_ns;
+};
+
+// The full path of a program, looked up as a shell would. The caller frees it.
+struct hl_error *hl_find_program(const char *name, char **path);
+
+// Forks, and holds the child just before exec. `command` and `variables` ("NAME=value") are arrays.
+struct hl_error *hl_process_prepare(char *const *command, char *const *variables,
+                                    struct hl_process **process);
+struct hl_error *hl_process_release(struct hl_process *process);
+struct hl_error *hl_process_attach(uint32_t pid, struct hl_process **process);
+uint32_t hl_process_id(const struct hl_process *process);
+
+// Sleeps until the time is up or `other_fd` (which may be -1) is readable. False once the process
+// has ended or, for an attached one, the user has interrupted.
+bool hl_process_wait(struct hl_process *process, int other_fd, int timeout_ms);
+// How it ended. If a signal cut the run short, this first ends all that the command left running.
+struct hl_exit hl_process_finish(struct hl_process *process);
+void hl_process_destroy(struct hl_process *process);
+
+#endif

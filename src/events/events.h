@@ -1,0 +1,28 @@
+// The events that can be sampled, by name.
+#ifndef HL_EVENTS_EVENTS_H
+#define HL_EVENTS_EVENTS_H
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+// The numbers are those of the perf_event interface, which never change.
+enum hl_event_source {
+    HL_EVENT_HARDWARE = 0,
+    HL_EVENT_SOFTWARE = 1,
+};
+
+struct hl_event_type {
+    const char *name, *unit;
+    enum hl_event_source source;
+    uint32_t config;
+    bool is_clock;
+    bool is_precise; // its samples land on the instruction that caused them
+};
+
+// In any letter case. The error suggests the nearest name.
+struct hl_error *hl_event_find(const char *name, const struct hl_event_type **type);
+const struct hl_event_type *hl_event_cycles(void);
+const struct hl_event_type *hl_event_cpu_clock(void);
+
+#endif

@@ -1,0 +1,200 @@
+// What one fork, or one recorded command, did. A profile is a set of append-only tables whose rows
+// refer to each other by index. Row 0 of a table that others refer to is blank and means "none".
+// Text fields are indexes into `strings`, which are valid UTF-8. Times are on the fork's clock.
+#ifndef HL_MODEL_PROFILE_H
+#define HL_MODEL_PROFILE_H
+
+#include "base/containers.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// These values are stored in recordings: add at the end.
+enum hl_kind {
+    HL_KIND_UNKNOWN,
+    HL_KIND_C1,
+    HL_KIND_C2,
+    HL_KIND_INTERPRETER,
+    HL_KIND_STUB,
+    HL_KIND_JVM,
+    HL_KIND_NATIVE,
+    HL_KIND_KERNEL,
+    HL_KIND_JIT, // another runtime's generated code, or HotSpot's when its tier cannot be read
+    HL_KIND_COUNT
+};
+
+enum {
+    HL_MAX_CODE_BYTES = 1 << 22,
+    HL_MAX_INLINE_DEPTH = 1024,
+};
+
+struct hl_fork {
+    uint32_t benchmark; // or the command line
+    uint32_t mode, score_unit, threads;
+    uint32_t number, planned_forks; // measured and warm-up forks each count from 1
+    uint32_t is_warmup;
+    uint32_t has_markers, planned_iterations; // measured ones
+    uint32_t architecture, sampler;
+    uint32_t options; // the profiler's options, which are the report's defaults
+    uint64_t start_ns;
+};
+
+// A profile without one was interrupted.
+struct hl_ending {
+    uint64_t end_ns;
+    uint64_t user_ns, system_ns; // CPU time of the whole fork
+    uint32_t failure;            // why the fork is lost, if it is
+};
+
+struct hl_pair {
+    uint32_t key, value;
+};
+
+struct hl_counter {
+    uint32_t name;
+    uint64_t value; // rows with one name add up
+};
+
+struct hl_event {
+    uint32_t name, unit; // the unit of a sample's weight
+    uint32_t frequency_hz;
+    uint32_t is_precise, excludes_kernel;
+};
+
+struct hl_iteration {
+    uint64_t start_ns, end_ns;
+    uint64_t all_ops, measured_ops;
+    uint64_t benchmark_ns;       // how long all_ops take at the measured speed
+    uint64_t user_ns, system_ns; // CPU time of the fork between start and end
+    double score;
+    uint32_t is_warmup;
+    uint32_t is_unfinished; // it failed or never ended, so it has no score or operations
+};
+
+struct hl_thread {
+    uint32_t pid, tid, name;
+};
+
+struct hl_module {
+    uint32_t path, build_id;
+};
+
+struct hl_function {
+    uint32_t name, signature;
+};
+
+// A place in the source, and through `caller` the places it was inlined into.
+struct hl_scope {
+    uint32_t function, file, line;
+    uint32_t bytecode; // the bytecode index + 1, or 0
+    uint32_t caller;
+};
+
+// A native function, a stub, or one compilation of a method.
+struct hl_code {
+    uint64_t start; // in the module's own addresses if it has a module
+    uint32_t size_bytes;
+    uint32_t kind, function, module;
+    uint32_t is_named;
+    uint32_t tier, compile_id, is_osr;
+    uint64_t compiled_ns;
+};
+
+// When JIT code was first seen to be out of use.
+struct hl_retirement {
+    uint32_t code;
+    uint64_t time_ns;
+};
+
+struct hl_location {
+    uint32_t code;
+    uint32_t offset;         // as sampled
+    uint32_t charged_offset; // the instruction that ran before, where that is certain
+    uint32_t scope;          // of the charged instruction
+};
+
+// Gives a location the name that arrived after its samples were stored.
+struct hl_renaming {
+    uint32_t location, replacement;
+};
+
+struct hl_stack {
+    uint32_t location, caller;
+};
+
+struct hl_sample {
+    uint64_t time_ns;
+    uint64_t weight;
+    uint32_t event, thread, stack;
+};
+
+// The instructions of a code. Its rows in each table run up to the `_end` index.
+// A later listing of the same code replaces an earlier one.
+struct hl_listing {
+    uint32_t code;
+    uint32_t bytes_start;
+    uint32_t spans_start, spans_end;
+    uint32_t descriptions_start, descriptions_end;
+    uint32_t targets_start, targets_end;
+};
+
+// In `spans`, the scope from this offset on. In `descriptions`, what the JIT said of this offset.
+struct hl_span {
+    uint32_t offset, scope;
+};
+
+struct hl_target {
+    uint64_t address;
+    uint32_t name;
+};
+
+struct hl_source_line {
+    uint32_t file, line, text;
+};
+
+struct hl_profile {
+    char **strings;
+    uint8_t *bytes;
+    struct hl_fork *fork; // one row
+    struct hl_ending *ending;
+    struct hl_pair *parameters, *environment;
+    struct hl_pair *notes; // an identifier and a message, for each fallback and limit met
+    struct hl_counter *counters;
+    struct hl_event *events;
+    struct hl_iteration *iterations;
+    struct hl_thread *threads;
+    struct hl_module *modules;
+    struct hl_function *functions;
+    struct hl_scope *scopes;
+    struct hl_code *codes;
+    struct hl_retirement *retirements;
+    struct hl_location *locations;
+    struct hl_renaming *renamings;
+    struct hl_stack *stacks;
+    struct hl_sample *samples;
+    struct hl_listing *listings;
+    struct hl_span *spans, *descriptions;
+    struct hl_target *targets;
+    struct hl_source_line *source_lines;
+};
+
+#define HL_COUNTER_LOST "lost-samples"
+#define HL_COUNTER_THROTTLED "throttles"
+#define HL_COUNTER_LOST_MESSAGES "lost-probe-messages"
+
+// A whole recording.
+struct hl_experiment {
+    struct hl_profile *profiles;
+    char **damage; // a message for each part of the file that could not be read
+};
+
+void hl_profile_deinit(struct hl_profile *profile);
+void hl_experiment_deinit(struct hl_experiment *experiment);
+#define HL_AUTO_EXPERIMENT HL_CLEANUP(hl_experiment_deinit)
+
+uint64_t hl_profile_counter(const struct hl_profile *profile, const char *name);
+const char *hl_kind_name(enum hl_kind kind);
+// Compiled from bytecode at run time, and so different in every fork.
+bool hl_kind_is_compiled(enum hl_kind kind);
+
+#endif

@@ -1,0 +1,103 @@
+// What samplers and probes report, before anything has a name. Events arrive in no particular
+// order, and whatever they point to is valid only during the call that delivers them.
+#ifndef HL_MODEL_RAW_H
+#define HL_MODEL_RAW_H
+
+#include "model/profile.h"
+#include "model/raw_code.h"
+
+enum hl_raw_type {
+    HL_RAW_SAMPLE,
+    HL_RAW_FORK, // a new thread, or a new process if `parent.pid` differs
+    HL_RAW_EXEC,
+    HL_RAW_THREAD_NAME,
+    HL_RAW_MAPPING,
+    HL_RAW_SNAPSHOT, // all executable files mapped at this time
+    HL_RAW_JVM,
+    HL_RAW_METHOD,
+    HL_RAW_CODE,
+    HL_RAW_CODE_FREED,
+    HL_RAW_ITERATION_START,
+    HL_RAW_ITERATION_END,
+    HL_RAW_COUNT,
+};
+
+struct hl_raw_sample {
+    uint64_t address, weight;
+    uint32_t event;
+    bool in_kernel;
+};
+
+struct hl_raw_mapping {
+    uint64_t start, end, file_offset, inode;
+    const char *path; // "" for anonymous memory
+};
+
+struct hl_raw_jvm {
+    const char *version, *home, *class_path;
+};
+
+// Names are as the JVM gives them: "Ljava/lang/String;" in modified UTF-8.
+struct hl_raw_method {
+    uint64_t id;
+    const char *class_signature, *name, *signature, *source_file;
+    const struct hl_raw_line *lines;
+    size_t line_count;
+};
+
+struct hl_raw_code {
+    uint64_t start;
+    uint32_t size_bytes;
+    uint64_t method;  // of compiled code
+    const char *name; // of a stub, which comes without bytes or frames
+    const uint8_t *bytes;
+    const struct hl_raw_frame *frames;
+    size_t frame_count;
+};
+
+struct hl_raw {
+    enum hl_raw_type type;
+    uint32_t pid, tid;
+    uint64_t time_ns;
+    union {
+        struct hl_raw_sample sample;
+        struct {
+            uint32_t pid, tid;
+        } parent;
+        const char *thread_name;
+        struct hl_raw_mapping mapping;
+        struct {
+            const struct hl_raw_mapping *mappings;
+            size_t count;
+        } snapshot;
+        struct hl_raw_jvm jvm;
+        struct hl_raw_method method;
+        struct hl_raw_code code;
+        struct hl_iteration iteration; // without its times, and with CPU time since the start
+        struct {
+            const char *name;
+            uint64_t value;
+        } count;
+    };
+};
+
+struct hl_sink {
+    void (*accept)(void *context, const struct hl_raw *event);
+    void *context;
+};
+
+static inline void hl_emit(struct hl_sink sink, const struct hl_raw *event) {
+    sink.accept(sink.context, event);
+}
+
+static inline void hl_emit_count(struct hl_sink sink, const char *name, uint64_t value) {
+    hl_emit(sink, &(struct hl_raw){.type = HL_RAW_COUNT, .count = {name, value}});
+}
+
+// Another process's memory, so that readers can be tested on saved bytes. False unless all is read.
+struct hl_memory {
+    bool (*read)(void *context, uint32_t pid, uint64_t address, void *bytes, size_t size_bytes);
+    void *context;
+};
+
+#endif

@@ -1,0 +1,73 @@
+#include "model/validate.h"
+
+#include "model/schema.h"
+
+static struct hl_error *check_indexes(const struct hl_profile *profile,
+                                      const struct hl_table *table,
+                                      const struct hl_column *column) {
+    size_t rows = hl_table_rows(profile, table), limit = hl_column_limit(profile, column);
+    uint64_t values[1024];
+    for (size_t first = 0; first < rows; first += HL_COUNT_OF(values)) {
+        size_t count = HL_MIN(HL_COUNT_OF(values), rows - first);
+        hl_column_get(profile, table, column, first, count, values);
+        for (size_t i = 0; i < count; i++)
+            if (values[i] >= limit)
+                return hl_fail("%s[%zu].%s refers to a row that does not exist", table->name,
+                               first + i, column->name);
+    }
+    return NULL;
+}
+
+static struct hl_error *check_chains(const struct hl_profile *profile) {
+    HL_AUTO_FREE uint32_t *depths = hl_alloc(arrlenu(profile->scopes), sizeof *depths);
+    for (size_t i = 1; i < arrlenu(profile->scopes); i++) {
+        uint32_t caller = profile->scopes[i].caller;
+        depths[i] = depths[caller] + 1;
+        if (caller >= i || depths[i] > HL_MAX_INLINE_DEPTH)
+            return hl_fail("scopes[%zu] has a caller that comes later, or more than %d callers", i,
+                           HL_MAX_INLINE_DEPTH);
+    }
+    for (size_t i = 1; i < arrlenu(profile->stacks); i++)
+        if (profile->stacks[i].caller >= i)
+            return hl_fail("stacks[%zu] has a caller that comes later", i);
+    return NULL;
+}
+
+static bool is_range(uint32_t start, uint64_t end, size_t limit) {
+    return start <= end && end <= limit;
+}
+
+static struct hl_error *check_code(const struct hl_profile *profile) {
+    HL_FOREACH (code, profile->codes)
+        if (code->kind >= HL_KIND_COUNT || code->start + code->size_bytes < code->start)
+            return hl_fail("codes[%td] has an unknown kind or range", code - profile->codes);
+    HL_FOREACH (listing, profile->listings) {
+        uint64_t size_bytes = profile->codes[listing->code].size_bytes;
+        if (size_bytes == 0 || size_bytes > HL_MAX_CODE_BYTES ||
+            !is_range(listing->bytes_start, listing->bytes_start + size_bytes,
+                      arrlenu(profile->bytes)) ||
+            !is_range(listing->spans_start, listing->spans_end, arrlenu(profile->spans)) ||
+            !is_range(listing->descriptions_start, listing->descriptions_end,
+                      arrlenu(profile->descriptions)) ||
+            !is_range(listing->targets_start, listing->targets_end, arrlenu(profile->targets)))
+            return hl_fail("listings[%td] reaches past its tables", listing - profile->listings);
+    }
+    return NULL;
+}
+
+struct hl_error *hl_profile_validate(const struct hl_profile *profile) {
+    if (arrlen(profile->fork) != 1 || arrlen(profile->ending) > 1 || !arrlen(profile->events))
+        return hl_fail("it does not describe exactly one fork and its events");
+    for (const struct hl_table *table = hl_tables; table < hl_tables + HL_TABLE_COUNT; table++)
+        for (const struct hl_column *column = table->columns; column->name; column++)
+            if (column->refers_to)
+                HL_TRY(check_indexes(profile, table, column));
+    uint64_t previous_end_ns = 0;
+    HL_FOREACH (iteration, profile->iterations) {
+        if (iteration->start_ns < previous_end_ns || iteration->end_ns < iteration->start_ns)
+            return hl_fail("iterations[%td] is out of order", iteration - profile->iterations);
+        previous_end_ns = iteration->end_ns;
+    }
+    HL_TRY(check_chains(profile));
+    return check_code(profile);
+}

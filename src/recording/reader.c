@@ -1,0 +1,127 @@
+#include "recording/recording.h"
+
+#include "base/files.h"
+#include "model/validate.h"
+#include "recording/format.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <zstd.h>
+
+struct reading {
+    const char *path;
+    const uint8_t *bytes;
+    size_t size_bytes;
+    ZSTD_DCtx *decompressor;
+    struct hl_progress progress;
+    struct hl_experiment *experiment;
+};
+
+static struct hl_error *check_header(const char *path) {
+    uint8_t header[HL_HEADER_BYTES];
+    FILE *file = fopen(path, "rbe");
+    size_t size_bytes = file ? fread(header, 1, sizeof header, file) : 0;
+    int cause = !file || ferror(file) ? errno : 0;
+    if (file)
+        fclose(file);
+    if (cause)
+        return hl_fail("cannot read '%s': %s. Name a recording made by 'hotlens record' or "
+                       "'hotlens bench'.",
+                       path, strerror(cause));
+    if (memcmp(header, HL_FILE_MAGIC, HL_MIN(size_bytes, HL_MAGIC_BYTES)) != 0)
+        return hl_fail("'%s' is not a hotlens recording. Make one with 'hotlens record' or "
+                       "'hotlens bench'.",
+                       path);
+    if (size_bytes < sizeof header)
+        return hl_fail("'%s' is empty or truncated inside its header. Record again.", path);
+    const uint8_t *digits = header + HL_MAGIC_BYTES;
+    uint32_t version = digits[0] | digits[1] << 8 | digits[2] << 16 | (uint32_t)digits[3] << 24;
+    if (version == 0 || version > HL_FORMAT_VERSION)
+        return hl_fail("'%s' has format version %u, and this hotlens reads up to %d. Use a newer "
+                       "hotlens, unless the file is corrupt.",
+                       path, version, HL_FORMAT_VERSION);
+    return NULL;
+}
+
+// Sets `frame_bytes` if the compressed frame is whole, whether or not it can be used.
+static struct hl_error *read_frame(struct reading *reading, size_t offset, size_t *frame_bytes) {
+    const uint8_t *start = reading->bytes + offset;
+    size_t left = reading->size_bytes - offset;
+    size_t packed_bytes = ZSTD_findFrameCompressedSize(start, left);
+    if (ZSTD_isError(packed_bytes))
+        return hl_fail("it is truncated or corrupt");
+    unsigned long long size_bytes = ZSTD_getFrameContentSize(start, left);
+    if (size_bytes > HL_MAX_FRAME_BYTES)
+        return hl_fail("it is corrupt, or larger than %d MB", HL_MAX_FRAME_BYTES >> 20);
+    HL_AUTO_FREE uint8_t *frame = hl_realloc(NULL, size_bytes);
+    if (ZSTD_decompressDCtx(reading->decompressor, frame, size_bytes, start, packed_bytes) !=
+        size_bytes)
+        return hl_fail("it is corrupt");
+    *frame_bytes = packed_bytes;
+    return hl_frame_unpack(frame, size_bytes, reading->experiment, &reading->progress);
+}
+
+static size_t next_frame_after(const struct reading *reading, size_t offset) {
+    static const uint8_t zstd_magic[] = {0x28, 0xb5, 0x2f, 0xfd};
+    for (offset++; offset + sizeof zstd_magic <= reading->size_bytes; offset++)
+        if (memcmp(reading->bytes + offset, zstd_magic, sizeof zstd_magic) == 0)
+            return offset;
+    return reading->size_bytes;
+}
+
+// Later frames of a fork refer to rows in earlier ones, so damage costs the rest of that fork.
+static void read_frames(struct reading *reading, size_t offset) {
+    bool is_skipping = false;
+    while (offset < reading->size_bytes) {
+        size_t frame_bytes = 0;
+        struct hl_error *error = read_frame(reading, offset, &frame_bytes);
+        if (error && !is_skipping)
+            arrput(reading->experiment->damage,
+                   hl_format("cannot read the frame at byte %zu of '%s': %s. The rest of its fork "
+                             "is missing; everything else is used.",
+                             offset, reading->path, error->message));
+        is_skipping = error != NULL;
+        hl_error_destroy(error);
+        offset = frame_bytes ? offset + frame_bytes : next_frame_after(reading, offset);
+    }
+}
+
+static void keep_valid_profiles(const char *path, struct hl_experiment *experiment) {
+    struct hl_profile *valid = NULL;
+    HL_FOREACH (profile, experiment->profiles) {
+        struct hl_error *error = hl_profile_validate(profile);
+        if (error) {
+            arrput(experiment->damage,
+                   hl_format("a fork in '%s' is corrupt and left out: %s.", path, error->message));
+            hl_error_destroy(error);
+            hl_profile_deinit(profile);
+            continue;
+        }
+        HL_FOREACH (renaming, profile->renamings)
+            profile->locations[renaming->location] = profile->locations[renaming->replacement];
+        arrput(valid, *profile);
+    }
+    arrfree(experiment->profiles);
+    experiment->profiles = valid;
+}
+
+struct hl_error *hl_recording_read(const char *path, uint64_t from_offset,
+                                   struct hl_experiment *experiment) {
+    *experiment = (struct hl_experiment){0};
+    HL_TRY(check_header(path));
+    HL_AUTO_TEXT struct hl_text contents = {0};
+    if (!hl_read_file(path, SIZE_MAX, &contents))
+        return hl_fail("cannot read '%s': %s.", path, strerror(errno));
+    struct reading reading = {
+        .path = path,
+        .bytes = (const uint8_t *)contents.chars,
+        .size_bytes = contents.length,
+        .decompressor = ZSTD_createDCtx(),
+        .experiment = experiment,
+    };
+    read_frames(&reading, HL_MAX(from_offset, HL_HEADER_BYTES));
+    ZSTD_freeDCtx(reading.decompressor);
+    keep_valid_profiles(path, experiment);
+    return NULL;
+}

@@ -1,0 +1,91 @@
+#include "recording/recording.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "recording/format.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zstd.h>
+
+enum {
+    COMPRESSION_LEVEL = 3
+};
+
+struct hl_writer {
+    char *path;
+    int fd;
+    ZSTD_CCtx *compressor;
+    struct hl_progress progress;
+};
+
+static struct hl_error *cannot_write(const char *path, int cause) {
+    bool is_full = cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+    return hl_fail("cannot write the recording '%s': %s. %s", path, strerror(cause),
+                   is_full ? "Free some space, or write it to another disk."
+                           : "Name a file in a folder that you can write to.");
+}
+
+struct hl_error *hl_recording_create(const char *path, char **moved_to) {
+    HL_TRY(hl_move_aside(path, moved_to));
+    HL_AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    uint8_t header[HL_HEADER_BYTES] = HL_FILE_MAGIC;
+    header[HL_MAGIC_BYTES] = HL_FORMAT_VERSION;
+    return fd >= 0 && hl_write_all(fd, header, sizeof header) ? NULL : cannot_write(path, errno);
+}
+
+struct hl_error *hl_writer_create(const char *path, struct hl_writer **writer) {
+    int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (fd < 0)
+        return cannot_write(path, errno);
+    *writer = hl_alloc(1, sizeof **writer);
+    **writer = (struct hl_writer){
+        .path = hl_strdup(path),
+        .fd = fd,
+        .compressor = ZSTD_createCCtx(),
+        .progress.fork_id = hl_now_ns(),
+    };
+    ZSTD_CCtx_setParameter((*writer)->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    ZSTD_CCtx_setParameter((*writer)->compressor, ZSTD_c_checksumFlag, 1);
+    return NULL;
+}
+
+static struct hl_error *append(struct hl_writer *writer, const uint8_t *frame, size_t size_bytes) {
+    if (size_bytes > HL_MAX_FRAME_BYTES)
+        return hl_fail("cannot write the recording '%s': over %d MB arrived at once. Sample less "
+                       "often.",
+                       writer->path, HL_MAX_FRAME_BYTES >> 20);
+    size_t capacity = ZSTD_compressBound(size_bytes);
+    HL_AUTO_FREE void *packed = hl_realloc(NULL, capacity);
+    size_t packed_bytes = ZSTD_compress2(writer->compressor, packed, capacity, frame, size_bytes);
+    if (ZSTD_isError(packed_bytes))
+        return hl_fail("cannot compress the recording: %s", ZSTD_getErrorName(packed_bytes));
+    off_t end = lseek(writer->fd, 0, SEEK_END);
+    if (hl_write_all(writer->fd, packed, packed_bytes))
+        return NULL;
+    struct hl_error *error = cannot_write(writer->path, errno);
+    // Should this fail too, readers skip the part that was written.
+    (void)!ftruncate(writer->fd, end);
+    return error;
+}
+
+struct hl_error *hl_writer_flush(struct hl_writer *writer, struct hl_profile *profile) {
+    size_t size_bytes;
+    HL_AUTO_FREE uint8_t *frame = hl_frame_pack(profile, &writer->progress, &size_bytes);
+    HL_CLEAR(profile->samples);
+    for (size_t i = 0; i < HL_TABLE_COUNT; i++)
+        writer->progress.rows[i] = hl_table_rows(profile, &hl_tables[i]);
+    return frame ? append(writer, frame, size_bytes) : NULL;
+}
+
+void hl_writer_destroy(struct hl_writer *writer) {
+    if (!writer)
+        return;
+    ZSTD_freeCCtx(writer->compressor);
+    close(writer->fd);
+    free(writer->path);
+    free(writer);
+}

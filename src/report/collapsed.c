@@ -1,0 +1,71 @@
+// One line for each distinct stack: its frames from root to leaf, joined by ';', and a count.
+#include "report/report.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+struct line {
+    char *key;
+    double value;
+};
+
+static void add_frame(struct hl_text *stack, const char *name) {
+    HL_AUTO_FREE char *printable = hl_printable(*name ? name : "[unknown]");
+    for (char *separator = printable; (separator = strchr(separator, ';'));)
+        *separator = ':';
+    if (stack->length)
+        hl_text_add(stack, ";");
+    hl_text_add(stack, printable);
+}
+
+static void add_frames(struct hl_text *text, const struct hl_profile *profile, uint32_t stack) {
+    HL_AUTO_ARRAY uint32_t *functions = NULL;
+    for (; stack; stack = profile->stacks[stack].caller) {
+        uint32_t scope = profile->locations[profile->stacks[stack].location].scope;
+        for (; scope; scope = profile->scopes[scope].caller)
+            arrput(functions, profile->scopes[scope].function);
+    }
+    for (size_t i = arrlenu(functions); i-- > 0;)
+        add_frame(text, profile->strings[profile->functions[functions[i]].name]);
+}
+
+static void add_summary(struct line **lines, const struct hl_summary *summary, bool names_benchmark,
+                        bool by_weight) {
+    const struct hl_profile *first = summary->first;
+    HL_AUTO_FREE char *label =
+        hl_format("%s [%s]", summary->benchmark->label, first->strings[first->fork->mode]);
+    HL_FOREACH (tally, summary->tallies) {
+        const struct hl_profile *profile = tally->profile;
+        HL_FOREACH (entry, tally->stacks) {
+            HL_AUTO_TEXT struct hl_text stack = {0};
+            if (names_benchmark)
+                add_frame(&stack, label);
+            if (summary->settings.splits_threads)
+                add_frame(&stack, profile->strings[profile->threads[entry->thread].name]);
+            add_frames(&stack, profile, entry->stack);
+            const char *key = hl_text_string(&stack);
+            double sum = shget(*lines, key) +
+                         (by_weight ? entry->amount.weight : (double)entry->amount.samples);
+            shput(*lines, key, sum);
+        }
+    }
+}
+
+static int compare_lines(const void *a, const void *b) {
+    return strcmp(((const struct line *)a)->key, ((const struct line *)b)->key);
+}
+
+void hl_write_collapsed(FILE *out, const struct hl_report *report) {
+    bool by_weight = report->value == HL_VALUE_WEIGHT;
+    HL_FOREACH (summary, report->summaries)
+        by_weight |= report->value == HL_VALUE_FITTING && summary->has_uneven_weights;
+    struct line *lines = NULL;
+    sh_new_arena(lines);
+    HL_FOREACH (summary, report->summaries)
+        add_summary(&lines, summary, arrlen(report->summaries) > 1, by_weight);
+    hl_sort(lines, shlenu(lines), sizeof *lines, compare_lines);
+    for (size_t i = 0; i < shlenu(lines); i++)
+        fprintf(out, "%s %.0f\n", lines[i].key, lines[i].value);
+    shfree(lines);
+}

@@ -1,0 +1,43 @@
+// What the parts of the text report share. Everything printed goes through hl_print, which
+// escapes control characters, so a name cannot steer the terminal or break a line.
+#ifndef HL_REPORT_PAGE_H
+#define HL_REPORT_PAGE_H
+
+#include "report/report.h"
+
+enum hl_style {
+    HL_PLAIN,
+    HL_BOLD,
+    HL_FAINT,
+    HL_HOT,
+    HL_WARM,
+    HL_SOURCE,
+};
+
+struct hl_page {
+    FILE *out;
+    const struct hl_report *report;
+    const struct hl_summary *summary;
+};
+
+void hl_print(const struct hl_page *page, enum hl_style style, const char *format, ...)
+    HL_PRINTF(3);
+void hl_end_line(const struct hl_page *page);
+// Wrapped, with `label` before the first line and the others indented to match.
+void hl_print_paragraph(const struct hl_page *page, enum hl_style style, const char *label,
+                        const char *text);
+
+// The columns that every table and listing starts with. NULL prints their headings.
+void hl_print_cost(const struct hl_page *page, const struct hl_cost *cost);
+void hl_print_blank_cost(const struct hl_page *page);
+// "93.1 %, 4.12 ns/op", for running text.
+void hl_print_cost_phrase(const struct hl_page *page, enum hl_style style, struct hl_cost cost);
+// Three significant digits, and no exponent.
+void hl_print_quantity(const struct hl_page *page, enum hl_style style, int width, double value);
+// ", fork 2" or ", forks 1, 3", unless the body is common to all.
+void hl_print_forks(const struct hl_page *page, enum hl_style style, const struct hl_body *body);
+
+// text_assembly.c
+void hl_print_region(const struct hl_page *page, const struct hl_region *region, size_t rank);
+
+#endif

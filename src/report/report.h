@@ -1,0 +1,44 @@
+// The writers. Each is one file and one row in formats.c. They leave write errors in the stream.
+#ifndef HL_REPORT_REPORT_H
+#define HL_REPORT_REPORT_H
+
+#include "analyze/summary.h"
+#include "base/words.h"
+
+#include <stdio.h>
+
+enum hl_view {
+    HL_VIEW_ASM,
+    HL_VIEW_FLAT,
+};
+
+enum hl_value {
+    HL_VALUE_FITTING, // samples if they all weigh the same, else weight
+    HL_VALUE_SAMPLES,
+    HL_VALUE_WEIGHT,
+};
+
+struct hl_report {
+    const struct hl_summary *summaries; // an array
+    char *const *damage;                // likewise
+    enum hl_view view;
+    enum hl_value value;
+    bool uses_colour, uses_unicode;
+};
+
+struct hl_format {
+    const char *name;
+    void (*write)(FILE *out, const struct hl_report *report);
+    bool shows_warnings; // otherwise the caller must
+};
+
+struct hl_error *hl_format_named(const char *name, const struct hl_format **format);
+
+void hl_write_text(FILE *out, const struct hl_report *report);
+void hl_write_json(FILE *out, const struct hl_report *report);
+void hl_write_collapsed(FILE *out, const struct hl_report *report);
+
+// Every sample of a fork, a line each, as `perf script -F time,event,ip,sym,dso` prints them.
+void hl_write_sample_list(FILE *out, const struct hl_profile *profile);
+
+#endif

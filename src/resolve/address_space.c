@@ -1,0 +1,116 @@
+#include "resolve/address_space.h"
+
+#include <string.h>
+
+void hl_address_space_deinit(struct hl_address_space *space) {
+    arrfree(space->mappings);
+    arrfree(space->epochs);
+}
+
+// Events are nearly in order, so the place is found from the end.
+#define INSERT_BY_TIME(array, item)                                                                \
+    do {                                                                                           \
+        size_t place = arrlenu(array);                                                             \
+        arrput(array, item);                                                                       \
+        for (; place > 0 && (array)[place - 1].from_ns > (item).from_ns; place--)                  \
+            (array)[place] = (array)[place - 1];                                                   \
+        (array)[place] = (item);                                                                   \
+    } while (0)
+
+void hl_address_space_begin(struct hl_address_space *space, uint64_t time_ns,
+                            struct hl_address_space *parent) {
+    struct hl_epoch epoch = {time_ns, parent};
+    INSERT_BY_TIME(space->epochs, epoch);
+}
+
+static struct hl_epoch epoch_at(const struct hl_address_space *space, uint64_t time_ns) {
+    for (size_t i = arrlenu(space->epochs); i-- > 0;)
+        if (space->epochs[i].from_ns <= time_ns)
+            return space->epochs[i];
+    return (struct hl_epoch){0};
+}
+
+uint64_t hl_address_space_epoch_ns(const struct hl_address_space *space, uint64_t time_ns) {
+    return epoch_at(space, time_ns).from_ns;
+}
+
+// The newest mapping that overlaps [start, end).
+static const struct hl_mapping *find_overlap(const struct hl_address_space *space, uint64_t start,
+                                             uint64_t end, uint64_t time_ns) {
+    while (space) {
+        struct hl_epoch epoch = epoch_at(space, time_ns);
+        for (size_t i = arrlenu(space->mappings); i-- > 0;) {
+            const struct hl_mapping *mapping = &space->mappings[i];
+            if (mapping->from_ns < epoch.from_ns)
+                break;
+            if (mapping->start < end && start < mapping->end && mapping->from_ns <= time_ns &&
+                time_ns < mapping->until_ns)
+                return mapping;
+        }
+        space = epoch.from_ns ? epoch.parent : NULL;
+        time_ns = epoch.from_ns - 1;
+    }
+    return NULL;
+}
+
+const struct hl_mapping *hl_address_space_find(const struct hl_address_space *space,
+                                               uint64_t address, uint64_t time_ns) {
+    const struct hl_mapping *mapping = find_overlap(space, address, address + 1, time_ns);
+    return mapping && mapping->module ? mapping : NULL;
+}
+
+static struct hl_mapping mapping_of(const struct hl_raw_mapping *raw, uint64_t from_ns,
+                                    struct hl_module_file *module) {
+    return (struct hl_mapping){raw->start, raw->end, raw->file_offset, raw->inode, from_ns,
+                               UINT64_MAX, module};
+}
+
+static bool is_same(const struct hl_mapping *mapping, const struct hl_raw_mapping *raw) {
+    return mapping->start == raw->start && mapping->end == raw->end &&
+           mapping->file_offset == raw->file_offset && mapping->inode == raw->inode;
+}
+
+void hl_address_space_map(struct hl_address_space *space, struct hl_modules *modules,
+                          const struct hl_raw *event) {
+    const struct hl_raw_mapping *raw = &event->mapping;
+    struct hl_mapping mapping =
+        mapping_of(raw, event->time_ns, hl_modules_open(modules, event->pid, raw));
+    // JITs change their memory's protection endlessly, and each change is a mapping.
+    const struct hl_mapping *covered = find_overlap(space, raw->start, raw->end, event->time_ns);
+    if (mapping.module || (covered && !is_same(covered, raw)))
+        INSERT_BY_TIME(space->mappings, mapping);
+}
+
+void hl_address_space_snapshot(struct hl_address_space *space, struct hl_modules *modules,
+                               const struct hl_raw *event) {
+    uint64_t now_ns = event->time_ns, epoch_ns = hl_address_space_epoch_ns(space, now_ns);
+    if (now_ns < space->snapshot_ns)
+        return;
+    size_t count = event->snapshot.count;
+    HL_AUTO_FREE bool *is_known = hl_alloc(count, sizeof *is_known);
+    HL_FOREACH (mapping, space->mappings) {
+        if (mapping->until_ns != UINT64_MAX || mapping->from_ns < epoch_ns)
+            continue;
+        size_t i = 0;
+        while (i < count && !is_same(mapping, &event->snapshot.mappings[i]))
+            i++;
+        if (i < count)
+            is_known[i] = true;
+        else
+            mapping->until_ns = now_ns;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct hl_raw_mapping *raw = &event->snapshot.mappings[i];
+        struct hl_module_file *module =
+            is_known[i] ? NULL : hl_modules_open(modules, event->pid, raw);
+        if (!module)
+            continue;
+        // It was mapped some time after the last snapshot, unless its place was still taken.
+        uint64_t from_ns = HL_MAX(space->snapshot_ns, epoch_ns);
+        if (find_overlap(space, raw->start, raw->end, from_ns))
+            from_ns = now_ns;
+        struct hl_mapping mapping = mapping_of(raw, from_ns, module);
+        INSERT_BY_TIME(space->mappings, mapping);
+    }
+    space->snapshot_ns = now_ns;
+}

@@ -1,0 +1,32 @@
+// Answers (process, address, time) with the code that was there, from whichever source knows it.
+#ifndef HL_RESOLVE_CODE_MAP_H
+#define HL_RESOLVE_CODE_MAP_H
+
+#include "model/raw.h"
+#include "resolve/unit.h"
+
+struct hl_code_map;
+
+struct hl_place {
+    struct hl_unit *unit; // NULL if unknown
+    uint32_t offset;
+};
+
+struct hl_code_map *hl_code_map_create(struct hl_builder *builder, struct hl_memory memory,
+                                       const char *debug_roots);
+void hl_code_map_destroy(struct hl_code_map *map);
+
+// Takes the events about processes, mappings and generated code, and ignores others.
+void hl_code_map_accept(struct hl_code_map *map, const struct hl_raw *event);
+// Call before each batch of look-ups. With `is_last`, the processes have ended.
+void hl_code_map_begin_round(struct hl_code_map *map, uint64_t now_ns, bool is_last);
+
+// True while a JVM's agent may yet announce code at an address that is still unknown.
+bool hl_code_map_awaits(struct hl_code_map *map, uint32_t pid, uint64_t address, uint64_t time_ns);
+struct hl_place hl_code_map_find(struct hl_code_map *map, uint32_t pid, uint64_t address,
+                                 uint64_t time_ns);
+struct hl_place hl_code_map_find_in_kernel(struct hl_code_map *map, uint64_t address);
+// For hl_lister.
+char *hl_code_map_name_of(void *map, const struct hl_unit *from, uint64_t address);
+
+#endif

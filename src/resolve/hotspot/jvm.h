@@ -1,0 +1,29 @@
+// One JVM's generated code: what its agent announces, completed from the JVM's own tables, which
+// also name code that no agent announced.
+#ifndef HL_RESOLVE_HOTSPOT_JVM_H
+#define HL_RESOLVE_HOTSPOT_JVM_H
+
+#include "resolve/address_space.h"
+#include "resolve/jit_map.h"
+
+struct hl_jvm;
+
+// The mapping of a libjvm loaded since `epoch_ns`, or NULL.
+const struct hl_mapping *hl_jvm_library(const struct hl_address_space *space, uint64_t epoch_ns);
+
+// The space, the map and the builder must outlive it.
+struct hl_jvm *hl_jvm_create(uint32_t pid, uint64_t time_ns, struct hl_memory memory,
+                             const struct hl_address_space *space, struct hl_jit_map *map,
+                             struct hl_builder *builder);
+void hl_jvm_destroy(struct hl_jvm *jvm);
+uint64_t hl_jvm_start_ns(const struct hl_jvm *jvm);
+bool hl_jvm_has_agent(const struct hl_jvm *jvm);
+
+// Takes the agent's events.
+void hl_jvm_accept(struct hl_jvm *jvm, const struct hl_raw *event);
+// Asks the JVM about the code announced since the last call, before it can be freed.
+void hl_jvm_read_tiers(struct hl_jvm *jvm);
+struct hl_generated *hl_jvm_find(struct hl_jvm *jvm, uint64_t address, uint64_t time_ns,
+                                 uint64_t now_ns);
+
+#endif

@@ -1,0 +1,34 @@
+// Java methods by the id that the agent gave them: their names, files and lines.
+#ifndef HL_RESOLVE_HOTSPOT_METHODS_H
+#define HL_RESOLVE_HOTSPOT_METHODS_H
+
+#include "model/builder.h"
+#include "model/raw.h"
+
+struct hl_java_method {
+    char *name, *signature; // "java.util.HashMap.get"
+    char *file;             // "java/util/HashMap.java", or NULL
+    struct hl_raw_line *lines;
+    uint32_t function_id, file_id; // set on first use
+};
+
+// Zero-initialize it.
+struct hl_java_methods {
+    struct {
+        uint64_t key;
+        struct hl_java_method value;
+    } * by_id;
+};
+
+void hl_java_methods_deinit(struct hl_java_methods *methods);
+void hl_java_methods_add(struct hl_java_methods *methods, const struct hl_raw_method *raw);
+// One whose description was lost has a name that says so. Valid until the next call.
+struct hl_java_method *hl_java_method(struct hl_java_methods *methods, uint64_t id);
+// A negative `bytecode` is the method's entry.
+uint32_t hl_java_scope(struct hl_java_method *method, struct hl_builder *builder, int32_t bytecode,
+                       uint32_t caller);
+
+// "package.Class.method" from "package/Class" or "Lpackage/Class;". The caller frees it.
+char *hl_java_name(const char *class_name, const char *method_name);
+
+#endif

@@ -1,0 +1,47 @@
+// Which generated code a process had at an address and a time. Addresses are reused, code is
+// announced after it has started to run, and stubs lie inside larger blobs.
+#ifndef HL_RESOLVE_JIT_MAP_H
+#define HL_RESOLVE_JIT_MAP_H
+
+#include "model/raw.h"
+#include "resolve/unit.h"
+
+struct hl_generated {
+    struct hl_unit unit; // first, so that a unit's methods can find the rest
+    struct hl_memory memory;
+    uint64_t loaded_ns, freed_ns;
+    bool is_stub; // never announced as freed, and may hold smaller stubs
+
+    // HotSpot's compiled methods.
+    struct hl_jvm *jvm;
+    uint64_t blob, method;
+    struct hl_raw_frame *frames;
+    uint64_t checked_ns; // for code that no agent announced: when it was last seen in place
+};
+
+struct hl_jit_map {
+    struct hl_generated **all;
+    struct {
+        uint64_t key;
+        struct hl_generated **value;
+    } * by_page;
+};
+
+enum {
+    HL_MAX_GENERATED_BYTES = 1 << 28
+};
+
+void hl_jit_map_deinit(struct hl_jit_map *map);
+
+// Takes `name`. The code's bytes are read from the process when first needed.
+struct hl_generated *hl_jit_map_add(struct hl_jit_map *map, struct hl_memory memory, uint32_t pid,
+                                    struct hl_code code, char *name, uint64_t loaded_ns);
+// The code that starts there and has not been freed, or NULL.
+struct hl_generated *hl_jit_map_live_at(struct hl_jit_map *map, uint64_t start, bool is_stub);
+// Ignores code loaded before `epoch_ns`, which was another program's.
+struct hl_generated *hl_jit_map_find(struct hl_jit_map *map, uint64_t address, uint64_t time_ns,
+                                     uint64_t epoch_ns);
+// Drops code freed before `time_ns` that no sample hit.
+void hl_jit_map_forget(struct hl_jit_map *map, uint64_t time_ns);
+
+#endif

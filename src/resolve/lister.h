@@ -1,0 +1,29 @@
+// Puts the instructions, lines and source text of warm code into the profile. Code that holds
+// under a thousandth of the samples keeps only its names and lines.
+#ifndef HL_RESOLVE_LISTER_H
+#define HL_RESOLVE_LISTER_H
+
+#include "resolve/sources.h"
+#include "resolve/unit.h"
+
+struct hl_lister {
+    struct hl_builder *builder;
+    const struct hl_architecture *architecture; // may be NULL
+    struct hl_sources *sources;
+    // What an address in `from`'s code points at, or NULL. The caller frees it.
+    char *(*name_of)(void *context, const struct hl_unit *from, uint64_t address);
+    void *context;
+
+    uint64_t samples[HL_MAX_EVENTS];
+    struct hl_unit **sampled, **dirty, **watched;
+    HL_INDEX_OF(uint32_t) * scopes_with_text;
+    HL_INDEX_OF(uint64_t) * lines_with_text;
+};
+
+void hl_lister_deinit(struct hl_lister *lister);
+void hl_lister_count(struct hl_lister *lister, struct hl_unit *unit, uint32_t event);
+// Lists what has become warm, lists again JIT code whose calls were patched, and notes what the JIT
+// has retired. With `is_last`, code is not asked to prove itself with more samples.
+void hl_lister_update(struct hl_lister *lister, uint64_t now_ns, bool is_last);
+
+#endif

@@ -1,0 +1,201 @@
+#include "resolve/modules.h"
+
+#include "base/text.h"
+#include "resolve/elf/demangle.h"
+#include "resolve/elf/elf.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DELETED " (deleted)"
+
+void hl_modules_init(struct hl_modules *modules, const char *debug_roots) {
+    *modules = (struct hl_modules){.debug_roots = debug_roots};
+    sh_new_strdup(modules->by_identity);
+}
+
+void hl_modules_deinit(struct hl_modules *modules) {
+    for (ptrdiff_t i = 0; i < shlen(modules->by_identity); i++) {
+        struct hl_module_file *module = modules->by_identity[i].value;
+        for (ptrdiff_t j = 0; j < hmlen(module->units); j++) {
+            hl_unit_deinit(module->units[j].value);
+            free(module->units[j].value);
+        }
+        hmfree(module->units);
+        if (module->elf)
+            hl_elf_close(module->elf);
+        free(module->path);
+        free(module->problem);
+        free(module);
+    }
+    shfree(modules->by_identity);
+}
+
+// The very file that is mapped: another may have its name by now, or have it outside a container.
+static int open_mapped_file(uint32_t pid, const char *path, const struct hl_raw_mapping *mapping,
+                            struct stat *status) {
+    HL_AUTO_STRINGS char **candidates = NULL;
+    arrput(candidates, hl_strdup(path));
+    arrput(candidates, hl_format("/proc/%u/root%s", pid, path));
+    arrput(candidates, hl_format("/proc/%u/exe", pid));
+    arrput(candidates,
+           hl_format("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, pid, mapping->start, mapping->end));
+    HL_FOREACH (candidate, candidates) {
+        int fd = open(*candidate, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        // Overlay file systems put their own bits in the upper half of an inode number.
+        if (fd >= 0 && fstat(fd, status) == 0 && S_ISREG(status->st_mode) &&
+            (uint32_t)status->st_ino == (uint32_t)mapping->inode)
+            return fd;
+        hl_close_variable(&fd);
+    }
+    *status = (struct stat){0};
+    return -1;
+}
+
+static struct hl_error *load(struct hl_module_file *module, int fd,
+                             const struct hl_raw_mapping *mapping, const char *debug_roots) {
+    // All 64-bit processes of one kernel have the same vDSO, so hotlens's own will do.
+    const void *own_vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
+    if (strcmp(module->path, "[vdso]") == 0 && own_vdso && mapping->start > UINT32_MAX)
+        return hl_elf_open_image(own_vdso, debug_roots, &module->elf);
+    if (fd < 0)
+        return hl_fail("it is unreadable, or was deleted or replaced before hotlens could open it");
+    return hl_elf_open(fd, module->path, debug_roots, &module->elf);
+}
+
+struct hl_module_file *hl_modules_open(struct hl_modules *modules, uint32_t pid,
+                                       const struct hl_raw_mapping *mapping) {
+    const char *name = mapping->path;
+    if ((name[0] != '/' && strcmp(name, "[vdso]") != 0) || hl_starts_with(name, "/memfd:") ||
+        hl_starts_with(name, "/dev/zero") || hl_starts_with(name, "/anon_hugepage"))
+        return NULL;
+    size_t length = strlen(name) - (hl_ends_with(name, DELETED) ? strlen(DELETED) : 0);
+    HL_AUTO_FREE char *path = hl_format("%.*s", (int)length, name);
+    struct stat status = {0};
+    int fd = path[0] == '/' ? open_mapped_file(pid, path, mapping, &status) : -1;
+    // A file that hotlens holds open keeps its inode number, so a deleted one is found again.
+    HL_AUTO_FREE char *identity = hl_format("%" PRIu64 " %s", mapping->inode, path);
+    struct hl_module_file *known = shget(modules->by_identity, identity);
+    if (known && (fd < 0 || known->modified_s == status.st_mtime)) {
+        hl_close_variable(&fd);
+        return known;
+    }
+    if (known) { // rewritten in place: the old one stays, under another key, for earlier samples
+        HL_AUTO_FREE char *old_identity = hl_format("%p", (void *)known);
+        shput(modules->by_identity, old_identity, known);
+    }
+
+    struct hl_module_file *module = hl_alloc(1, sizeof *module);
+    *module = (struct hl_module_file){
+        .path = hl_strdup(path),
+        .inode = mapping->inode,
+        .modified_s = status.st_mtime,
+        .kind = strcmp(hl_base_name(path), "libjvm.so") == 0 ? HL_KIND_JVM : HL_KIND_NATIVE,
+    };
+    struct hl_error *error = load(module, fd, mapping, modules->debug_roots);
+    if (error) {
+        module->elf = NULL;
+        module->problem = hl_strdup(error->message);
+    }
+    hl_error_destroy(error);
+    shput(modules->by_identity, identity, module);
+    return module;
+}
+
+uint64_t hl_module_address(const struct hl_module_file *module, uint64_t file_offset) {
+    uint64_t address;
+    return module->elf && hl_elf_address_of_offset(module->elf, file_offset, &address)
+               ? address
+               : file_offset;
+}
+
+static bool read_function(struct hl_unit *unit, uint8_t *bytes) {
+    return hl_elf_read(unit->module->elf, unit->code.start, bytes, unit->code.size_bytes);
+}
+
+static uint32_t intern_symbol(struct hl_builder *builder, const char *symbol) {
+    struct hl_demangled demangled = hl_demangle(symbol ? symbol : "[inlined]");
+    uint32_t function = hl_intern_function(builder, demangled.name, demangled.signature);
+    free(demangled.name);
+    free(demangled.signature);
+    return function;
+}
+
+static uint32_t scope_in_function(struct hl_unit *unit, struct hl_builder *builder, uint32_t offset,
+                                  uint32_t length) {
+    (void)length;
+    const struct hl_elf_frame *frames;
+    size_t count = hl_elf_frames_at(unit->module->elf, unit->code.start + offset, &frames);
+    uint32_t scope = 0;
+    for (size_t depth = 0; depth < count && depth < HL_MAX_INLINE_DEPTH; depth++) {
+        const struct hl_elf_frame *frame = &frames[count - 1 - depth];
+        uint32_t function = depth ? intern_symbol(builder, frame->name) : unit->code.function;
+        uint32_t file = hl_intern(builder, frame->file);
+        scope = hl_intern_scope(builder, (struct hl_scope){function, file, frame->line, 0, scope});
+    }
+    return scope;
+}
+
+static void enter_profile(struct hl_module_file *module, struct hl_builder *builder) {
+    if (module->id)
+        return;
+    struct hl_module row = {.path = hl_intern(builder, module->path)};
+    row.build_id = hl_intern(builder, module->elf ? hl_elf_build_id(module->elf) : "");
+    module->id = arrlen(builder->profile.modules);
+    arrput(builder->profile.modules, row);
+    if (module->problem)
+        hl_add_note(builder, "unreadable-module", "Code in %s has no names: %s.", module->path,
+                    module->problem);
+}
+
+struct hl_unit *hl_module_unit(struct hl_module_file *module, struct hl_builder *builder,
+                               uint64_t address) {
+    static const struct hl_unit_methods methods = {.read = read_function,
+                                                   .scope_of = scope_in_function};
+    struct hl_elf_symbol function;
+    bool is_bounded = module->elf && hl_elf_function_at(module->elf, address, &function) &&
+                      function.size_bytes <= INT32_MAX;
+    if (!is_bounded)
+        function = (struct hl_elf_symbol){.start = address, .size_bytes = 1};
+    struct hl_unit *unit = hmget(module->units, function.start);
+    if (unit)
+        return unit;
+
+    enter_profile(module, builder);
+    unit = hl_alloc(1, sizeof *unit);
+    unit->module = module;
+    unit->code = (struct hl_code){function.start, function.size_bytes, module->kind,
+                                  .module = module->id, .is_named = function.name != NULL};
+    // A 32-bit program's code would decode as something it is not.
+    const char *architecture = builder->profile.strings[builder->profile.fork->architecture];
+    if (is_bounded && strcmp(hl_elf_architecture(module->elf), architecture) == 0)
+        unit->methods = &methods;
+    if (function.name) {
+        struct hl_demangled demangled = hl_demangle(function.name);
+        unit->name = demangled.name;
+        unit->signature = demangled.signature;
+    } else {
+        unit->name = hl_format("%s+0x%" PRIx64, hl_base_name(module->path), function.start);
+    }
+    hmput(module->units, function.start, unit);
+    return unit;
+}
+
+char *hl_module_name_of(struct hl_module_file *module, uint64_t address) {
+    struct hl_elf_symbol symbol;
+    if (!hl_elf_symbol_at(module->elf, address, &symbol))
+        return hl_elf_function_at(module->elf, address, &symbol)
+                   ? hl_format("%s+0x%" PRIx64, hl_base_name(module->path), address)
+                   : NULL;
+    struct hl_demangled demangled = hl_demangle(symbol.name);
+    free(demangled.signature);
+    if (address == symbol.start)
+        return demangled.name;
+    HL_AUTO_FREE char *name = demangled.name;
+    return hl_format("%s+0x%" PRIx64, name, address - symbol.start);
+}

@@ -1,0 +1,46 @@
+// The executable files that processes have mapped, and the functions in them.
+#ifndef HL_RESOLVE_MODULES_H
+#define HL_RESOLVE_MODULES_H
+
+#include "model/raw.h"
+#include "resolve/unit.h"
+
+struct hl_module_file {
+    char *path;
+    uint64_t inode;
+    int64_t modified_s;
+    struct hl_elf *elf; // NULL if it could not be opened, and then `problem` says why
+    char *problem;
+    enum hl_kind kind;
+    uint32_t id; // its row in `modules`, or 0
+    struct {
+        uint64_t key;
+        struct hl_unit *value;
+    } * units;
+};
+
+struct hl_modules {
+    const char *debug_roots;
+    struct {
+        char *key;
+        struct hl_module_file *value;
+    } * by_identity;
+};
+
+void hl_modules_init(struct hl_modules *modules, const char *debug_roots);
+void hl_modules_deinit(struct hl_modules *modules);
+
+// Opens the file at once, so that it can still be read after it is deleted. NULL for memory that
+// only looks like a file, as JITs map it.
+struct hl_module_file *hl_modules_open(struct hl_modules *modules, uint32_t pid,
+                                       const struct hl_raw_mapping *mapping);
+
+// The file's own address for an offset in it.
+uint64_t hl_module_address(const struct hl_module_file *module, uint64_t file_offset);
+// Never NULL: code without a symbol is named library+offset.
+struct hl_unit *hl_module_unit(struct hl_module_file *module, struct hl_builder *builder,
+                               uint64_t address);
+// "name" or "name+0x10" for a call's target or an operand, or NULL. The caller frees it.
+char *hl_module_name_of(struct hl_module_file *module, uint64_t address);
+
+#endif

@@ -1,0 +1,85 @@
+#include "resolve/perf_map.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    MAX_NEW_BYTES = 512 << 20
+};
+
+static bool parse_hex(char **text, uint64_t *value) {
+    if (!isxdigit((unsigned char)**text))
+        return false;
+    *value = strtoull(*text, text, 16);
+    size_t blanks = strspn(*text, " \t");
+    *text += blanks;
+    return blanks > 0;
+}
+
+bool hl_perf_map_parse(char *line, struct hl_perf_map_entry *entry) {
+    line = hl_trim(line);
+    bool is_entry = parse_hex(&line, &entry->start) && parse_hex(&line, &entry->size_bytes) &&
+                    entry->size_bytes <= HL_MAX_GENERATED_BYTES;
+    entry->name = line;
+    return is_entry;
+}
+
+static bool is_older_than(const struct stat *status, uint64_t time_ns) {
+    return time_ns &&
+           status->st_mtime < time(NULL) - (time_t)((hl_now_ns() - time_ns) / HL_NS_PER_S) - 2;
+}
+
+static bool read_new_text(struct hl_perf_map *file, struct hl_builder *builder, const char *path,
+                          uint64_t epoch_ns, struct hl_text *text) {
+    HL_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) ||
+        is_older_than(&status, epoch_ns))
+        return false;
+    if (geteuid() != 0 && status.st_uid != geteuid() && status.st_uid != 0) {
+        hl_add_note(builder, "perf-map", "%s belongs to another user and was ignored.", path);
+        return false;
+    }
+    if ((uint64_t)status.st_size < file->read_bytes)
+        file->read_bytes = 0; // written anew
+    lseek(fd, (off_t)file->read_bytes, SEEK_SET);
+    if (!hl_read_rest(fd, MAX_NEW_BYTES, text))
+        hl_add_note(builder, "perf-map", "%s is larger than %d MB and was read only in part.", path,
+                    MAX_NEW_BYTES >> 20);
+    return text->length > 0;
+}
+
+void hl_perf_map_update(struct hl_perf_map *file, struct hl_jit_map *map,
+                        struct hl_builder *builder, struct hl_memory memory, uint32_t pid,
+                        uint64_t epoch_ns, bool is_last) {
+    // What is new was written some time after the last reading.
+    uint64_t loaded_ns = HL_MAX(file->read_ns, epoch_ns);
+    file->read_ns = hl_now_ns();
+    HL_AUTO_FREE char *path = hl_format("/tmp/perf-%u.map", pid);
+    HL_AUTO_TEXT struct hl_text text = {0};
+    if (!read_new_text(file, builder, path, epoch_ns, &text))
+        return;
+    for (char *line = text.chars, *end = line + text.length; line < end;) {
+        size_t length = strcspn(line, "\r\n");
+        if (line + length == end && !is_last)
+            break;
+        line[length] = '\0';
+        struct hl_perf_map_entry entry;
+        if (hl_perf_map_parse(line, &entry)) {
+            struct hl_code code = {entry.start, entry.size_bytes, .kind = HL_KIND_JIT};
+            hl_jit_map_add(map, memory, pid, code, hl_strdup(entry.name), loaded_ns);
+        } else if (*hl_trim(line)) {
+            hl_add_note(builder, "perf-map",
+                        "Lines of %s that do not read 'START SIZE name', in hex, were ignored.",
+                        path);
+        }
+        file->read_bytes += length + (line + length < end);
+        line += length + 1;
+    }
+}

@@ -1,0 +1,26 @@
+// /tmp/perf-PID.map, in which Node.js, Python, .NET and other runtimes name their generated code:
+// a line "START SIZE name" for each piece, in hex.
+#ifndef HL_RESOLVE_PERF_MAP_H
+#define HL_RESOLVE_PERF_MAP_H
+
+#include "resolve/jit_map.h"
+
+struct hl_perf_map {
+    uint64_t read_bytes, read_ns;
+};
+
+struct hl_perf_map_entry {
+    uint64_t start, size_bytes;
+    const char *name;
+};
+
+// Trims the line in place. False if it is not an entry.
+bool hl_perf_map_parse(char *line, struct hl_perf_map_entry *entry);
+
+// Adds the lines written since the last call, and notes any it cannot use. A file older than
+// `epoch_ns` was left by an earlier process. With `is_last`, a last line needs no line end.
+void hl_perf_map_update(struct hl_perf_map *file, struct hl_jit_map *map,
+                        struct hl_builder *builder, struct hl_memory memory, uint32_t pid,
+                        uint64_t epoch_ns, bool is_last);
+
+#endif

@@ -1,0 +1,189 @@
+#include "resolve/resolver.h"
+
+#include "base/clock.h"
+#include "resolve/code_map.h"
+#include "resolve/lister.h"
+#include "resolve/timeline.h"
+
+// How long every sample waits, and how long one at an address that a JVM has yet to announce.
+#define LAG_NS (50 * HL_NS_PER_MS)
+#define PATIENCE_NS (1000 * HL_NS_PER_MS)
+
+enum {
+    UNKNOWN_BYTES = 4096
+};
+
+struct pending {
+    uint64_t time_ns;
+    uint32_t pid, tid;
+    struct hl_raw_sample sample;
+};
+
+// A page of addresses that nothing names. The kernel's have process id 0.
+struct unknown_page {
+    uint64_t start, pid;
+};
+
+struct unknown {
+    struct hl_unit unit;
+    uint64_t last_ns;
+};
+
+struct hl_resolver {
+    struct hl_builder *builder;
+    bool lists_all_code;
+    struct hl_code_map *code_map;
+    struct hl_timeline timeline;
+    struct hl_lister lister;
+    struct pending *pending;
+    struct {
+        struct unknown_page key;
+        struct unknown *value;
+    } * unknown;
+};
+
+struct hl_resolver *hl_resolver_create(struct hl_builder *builder,
+                                       const struct hl_resolver_options *options) {
+    struct hl_resolver *resolver = hl_alloc(1, sizeof *resolver);
+    const struct hl_profile *profile = &builder->profile;
+    resolver->builder = builder;
+    resolver->lists_all_code = options->lists_all_code;
+    resolver->code_map = hl_code_map_create(builder, options->memory, options->debug_roots);
+    resolver->lister = (struct hl_lister){
+        .builder = builder,
+        .architecture = hl_architecture_named(profile->strings[profile->fork->architecture]),
+        .sources = hl_sources_create(options->source_paths, true),
+        .name_of = hl_code_map_name_of,
+        .context = resolver->code_map,
+    };
+    return resolver;
+}
+
+void hl_resolver_destroy(struct hl_resolver *resolver) {
+    if (!resolver)
+        return;
+    for (ptrdiff_t i = 0; i < hmlen(resolver->unknown); i++) {
+        hl_unit_deinit(&resolver->unknown[i].value->unit);
+        free(resolver->unknown[i].value);
+    }
+    hmfree(resolver->unknown);
+    arrfree(resolver->pending);
+    hl_sources_destroy(resolver->lister.sources);
+    hl_lister_deinit(&resolver->lister);
+    hl_timeline_deinit(&resolver->timeline);
+    hl_code_map_destroy(resolver->code_map);
+    free(resolver);
+}
+
+static void accept_event(void *context, const struct hl_raw *event) {
+    struct hl_resolver *resolver = context;
+    if (event->type == HL_RAW_SAMPLE) {
+        struct pending pending = {event->time_ns, event->pid, event->tid, event->sample};
+        arrput(resolver->pending, pending);
+    } else if (event->type == HL_RAW_COUNT) {
+        hl_add_count(resolver->builder, event->count.name, event->count.value);
+    } else {
+        if (event->type == HL_RAW_JVM)
+            hl_sources_add_jvm(resolver->lister.sources, event->jvm.home, event->jvm.class_path);
+        hl_timeline_accept(&resolver->timeline, resolver->builder, event);
+        hl_code_map_accept(resolver->code_map, event);
+    }
+}
+
+struct hl_sink hl_resolver_sink(struct hl_resolver *resolver) {
+    return (struct hl_sink){accept_event, resolver};
+}
+
+static struct hl_place unknown_place(struct hl_resolver *resolver, const struct pending *pending) {
+    uint64_t address = pending->sample.address;
+    bool in_kernel = pending->sample.in_kernel;
+    struct unknown_page page = {address - address % UNKNOWN_BYTES, in_kernel ? 0 : pending->pid};
+    struct unknown *unknown = hmget(resolver->unknown, page);
+    if (!unknown) {
+        unknown = hl_alloc(1, sizeof *unknown);
+        unknown->unit.name = hl_strdup(in_kernel ? "[kernel]" : "[unknown]");
+        unknown->unit.code = (struct hl_code){page.start, UNKNOWN_BYTES - 1,
+                                              .kind = in_kernel ? HL_KIND_KERNEL : HL_KIND_UNKNOWN};
+        hmput(resolver->unknown, page, unknown);
+    }
+    unknown->last_ns = pending->time_ns;
+    return (struct hl_place){&unknown->unit, address - page.start};
+}
+
+static void resolve(struct hl_resolver *resolver, const struct pending *pending) {
+    struct hl_builder *builder = resolver->builder;
+    const struct hl_raw_sample *raw = &pending->sample;
+    struct hl_place place =
+        raw->in_kernel
+            ? hl_code_map_find_in_kernel(resolver->code_map, raw->address)
+            : hl_code_map_find(resolver->code_map, pending->pid, raw->address, pending->time_ns);
+    if (!place.unit)
+        place = unknown_place(resolver, pending);
+    uint32_t location =
+        hl_unit_location(place.unit, builder, resolver->lister.architecture, place.offset,
+                         builder->profile.events[raw->event].is_precise);
+    struct hl_sample sample = {pending->time_ns, raw->weight, .event = raw->event};
+    sample.thread = hl_timeline_thread(&resolver->timeline, builder, pending->pid, pending->tid,
+                                       pending->time_ns);
+    sample.stack = hl_intern_stack(builder, (struct hl_stack){.location = location});
+    arrput(builder->profile.samples, sample);
+    if (resolver->lists_all_code || hl_timeline_is_measured(&resolver->timeline, pending->time_ns))
+        hl_lister_count(&resolver->lister, place.unit, raw->event);
+}
+
+static bool must_wait(struct hl_resolver *resolver, const struct pending *pending,
+                      uint64_t now_ns) {
+    return pending->time_ns + LAG_NS > now_ns ||
+           (pending->time_ns + PATIENCE_NS > now_ns && !pending->sample.in_kernel &&
+            hl_code_map_awaits(resolver->code_map, pending->pid, pending->sample.address,
+                               pending->time_ns));
+}
+
+static int compare_times(const void *a, const void *b) {
+    return HL_COMPARE(((const struct pending *)a)->time_ns, ((const struct pending *)b)->time_ns);
+}
+
+static void resolve_pending(struct hl_resolver *resolver, uint64_t now_ns, bool in_haste) {
+    HL_SORT(resolver->pending, compare_times);
+    size_t kept = 0;
+    HL_FOREACH (pending, resolver->pending) {
+        if (!in_haste && must_wait(resolver, pending, now_ns))
+            resolver->pending[kept++] = *pending;
+        else
+            resolve(resolver, pending);
+    }
+    arrsetlen(resolver->pending, kept);
+    uint64_t complete_ns = kept ? resolver->pending[0].time_ns : now_ns;
+    hl_timeline_store(&resolver->timeline, resolver->builder, complete_ns);
+}
+
+void hl_resolver_advance(struct hl_resolver *resolver, uint64_t now_ns, bool in_haste) {
+    hl_code_map_begin_round(resolver->code_map, now_ns, false);
+    resolve_pending(resolver, now_ns, in_haste);
+    hl_lister_update(&resolver->lister, now_ns, false);
+}
+
+// Some runtimes write their perf map only as they exit.
+static void rename_unknown(struct hl_resolver *resolver, struct unknown_page page,
+                           const struct unknown *unknown) {
+    struct hl_builder *builder = resolver->builder;
+    for (ptrdiff_t i = 0; page.pid && i < hmlen(unknown->unit.locations); i++) {
+        struct hl_renaming renaming = {.location = unknown->unit.locations[i].value};
+        uint64_t address = page.start + builder->profile.locations[renaming.location].offset;
+        struct hl_place place =
+            hl_code_map_find(resolver->code_map, page.pid, address, unknown->last_ns);
+        if (!place.unit)
+            continue;
+        renaming.replacement = hl_unit_location(place.unit, builder, NULL, place.offset, true);
+        arrput(builder->profile.renamings, renaming);
+    }
+}
+
+void hl_resolver_finish(struct hl_resolver *resolver, uint64_t now_ns) {
+    hl_timeline_close(&resolver->timeline, now_ns);
+    hl_code_map_begin_round(resolver->code_map, now_ns, true);
+    resolve_pending(resolver, UINT64_MAX, true);
+    for (ptrdiff_t i = 0; i < hmlen(resolver->unknown); i++)
+        rename_unknown(resolver, resolver->unknown[i].key, resolver->unknown[i].value);
+    hl_lister_update(&resolver->lister, now_ns, true);
+}

@@ -1,0 +1,29 @@
+// Turns raw events into a profile, while the process that they came from is still alive.
+#ifndef HL_RESOLVE_RESOLVER_H
+#define HL_RESOLVE_RESOLVER_H
+
+#include "model/builder.h"
+#include "model/raw.h"
+
+struct hl_resolver_options {
+    struct hl_memory memory;
+    char *const *source_paths; // an array
+    const char *debug_roots;
+    bool lists_all_code; // and not only what ran in measured iterations
+};
+
+struct hl_resolver;
+
+// The builder's profile must have its architecture and events.
+struct hl_resolver *hl_resolver_create(struct hl_builder *builder,
+                                       const struct hl_resolver_options *options);
+void hl_resolver_destroy(struct hl_resolver *resolver);
+
+// Samples wait here, since the code they hit may be announced after them.
+struct hl_sink hl_resolver_sink(struct hl_resolver *resolver);
+// Names the samples that have waited long enough or, `in_haste`, all of them.
+void hl_resolver_advance(struct hl_resolver *resolver, uint64_t now_ns, bool in_haste);
+// After the last event.
+void hl_resolver_finish(struct hl_resolver *resolver, uint64_t now_ns);
+
+#endif

@@ -1,0 +1,240 @@
+#include "resolve/sources.h"
+
+#include "base/containers.h"
+#include "base/files.h"
+
+#include <glob.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <zip.h>
+
+enum {
+    MAX_FILE_BYTES = 64 << 20,
+    MAX_LINE_BYTES = 400,
+};
+
+struct root {
+    char *path;
+    bool is_folder, is_from_user;
+    bool has_modules; // src.zip: "java.base/java/lang/String.java"
+    int64_t built_s;
+    bool is_opened;
+    zip_t *archive;
+    struct {
+        const char *key;
+        zip_uint64_t value;
+    } * entries;
+};
+
+struct file {
+    struct hl_text text;
+    const char **lines;
+    int64_t modified_s, built_s;
+};
+
+struct hl_sources {
+    bool trusts_paths;
+    struct root *roots;
+    struct {
+        char *key;
+        struct file value;
+    } * files;
+};
+
+static void add_root(struct hl_sources *sources, const char *path, struct root root) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return;
+    HL_FOREACH (known, sources->roots)
+        if (strcmp(known->path, path) == 0)
+            return;
+    root.path = hl_strdup(path);
+    root.is_folder = S_ISDIR(status.st_mode);
+    arrput(sources->roots, root);
+}
+
+// Where Maven and Gradle keep a project's sources.
+static void add_project(struct hl_sources *sources, const char *project, struct root root) {
+    static const char *const folders[] = {
+        "src/main/java",
+        "src/jmh/java",
+        "src/test/java",
+        "src/main/kotlin",
+        "src/jmh/kotlin",
+        "src/main/scala",
+        "target/generated-sources/annotations",
+        "target/generated-test-sources/test-annotations",
+        "build/jmh-generated-sources",
+        "build/generated/sources/annotationProcessor/java/main",
+    };
+    for (size_t i = 0; i < HL_COUNT_OF(folders); i++) {
+        HL_AUTO_FREE char *path = hl_format("%s/%s", project, folders[i]);
+        add_root(sources, path, root);
+    }
+}
+
+struct hl_sources *hl_sources_create(char *const *paths, bool trusts_paths) {
+    struct hl_sources *sources = hl_alloc(1, sizeof *sources);
+    sources->trusts_paths = trusts_paths;
+    sh_new_strdup(sources->files);
+    HL_FOREACH (path, paths) {
+        struct root root = {.is_from_user = true,
+                            .has_modules = strcmp(hl_base_name(*path), "src.zip") == 0};
+        add_root(sources, *path, root);
+        add_project(sources, *path, root);
+    }
+    return sources;
+}
+
+void hl_sources_destroy(struct hl_sources *sources) {
+    if (!sources)
+        return;
+    HL_FOREACH (root, sources->roots) {
+        shfree(root->entries);
+        if (root->archive)
+            zip_discard(root->archive);
+        free(root->path);
+    }
+    arrfree(sources->roots);
+    for (ptrdiff_t i = 0; i < shlen(sources->files); i++) {
+        hl_text_deinit(&sources->files[i].value.text);
+        arrfree(sources->files[i].value.lines);
+    }
+    shfree(sources->files);
+    free(sources);
+}
+
+static void add_sources_jars(struct hl_sources *sources, const char *folder) {
+    HL_AUTO_TEXT struct hl_text pattern = {0};
+    for (const char *c = folder; *c; c++)
+        hl_text_printf(&pattern, "%s%c", strchr("*?[\\", *c) ? "\\" : "", *c);
+    hl_text_add(&pattern, "/*-sources.jar");
+    glob_t found;
+    if (glob(pattern.chars, 0, NULL, &found) != 0)
+        return;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        add_root(sources, found.gl_pathv[i], (struct root){0});
+    globfree(&found);
+}
+
+static void add_class_path_entry(struct hl_sources *sources, const char *entry) {
+    HL_AUTO_FREE char *path = realpath(entry, NULL);
+    struct stat status;
+    if (!path || stat(path, &status) != 0)
+        return;
+    struct root root = {.built_s = S_ISREG(status.st_mode) ? status.st_mtime : 0};
+    // target/benchmarks.jar, build/libs/benchmarks.jar, build/classes/java/main
+    for (int up = 1; up <= 4 && strrchr(path, '/') != path; up++) {
+        *strrchr(path, '/') = '\0';
+        if (up == 1)
+            add_sources_jars(sources, path);
+        if (hl_ends_with(path, "/target") || hl_ends_with(path, "/build")) {
+            *strrchr(path, '/') = '\0';
+            add_project(sources, path, root);
+            return;
+        }
+    }
+}
+
+void hl_sources_add_jvm(struct hl_sources *sources, const char *home, const char *class_path) {
+    HL_AUTO_STRINGS char **entries = hl_split(class_path, ":");
+    HL_FOREACH (entry, entries)
+        add_class_path_entry(sources, *entry);
+    HL_AUTO_FREE char *jdk_sources = hl_format("%s/lib/src.zip", home);
+    add_root(sources, jdk_sources, (struct root){.has_modules = true});
+}
+
+static void open_archive(struct root *root) {
+    root->is_opened = true;
+    root->archive = zip_open(root->path, ZIP_RDONLY, NULL);
+    zip_int64_t count = root->archive ? zip_get_num_entries(root->archive, 0) : 0;
+    for (zip_int64_t i = 0; i < count; i++) {
+        const char *name = zip_get_name(root->archive, i, ZIP_FL_ENC_RAW);
+        if (name && root->has_modules && strchr(name, '/'))
+            name = strchr(name, '/') + 1;
+        if (name)
+            shput(root->entries, name, i);
+    }
+}
+
+static bool read_from_archive(struct root *root, const char *name, struct file *file) {
+    if (!root->is_opened)
+        open_archive(root);
+    ptrdiff_t found = shgeti(root->entries, name);
+    zip_file_t *entry =
+        found < 0 ? NULL : zip_fopen_index(root->archive, root->entries[found].value, 0);
+    if (!entry)
+        return false;
+    char block[16384];
+    zip_int64_t length;
+    while (file->text.length < MAX_FILE_BYTES &&
+           (length = zip_fread(entry, block, sizeof block)) > 0)
+        hl_text_append(&file->text, block, length);
+    zip_fclose(entry);
+    return true;
+}
+
+static bool read_from_disk(const char *path, struct file *file) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    file->modified_s = status.st_mtime;
+    return hl_read_file(path, MAX_FILE_BYTES, &file->text) || file->text.length;
+}
+
+static bool read_from_root(struct root *root, const char *name, struct file *file) {
+    if (!root->is_folder)
+        return read_from_archive(root, name, file);
+    HL_AUTO_FREE char *path = hl_format("%s/%s", root->path, name);
+    if (!read_from_disk(path, file))
+        return false;
+    file->built_s = root->built_s;
+    return true;
+}
+
+static bool find_text(struct hl_sources *sources, const char *name, struct file *file) {
+    bool is_absolute = name[0] == '/';
+    if (is_absolute && sources->trusts_paths && read_from_disk(name, file))
+        return true;
+    // A tree built elsewhere is found by the longest end of the path that exists.
+    for (const char *end = name; end; end = is_absolute ? strchr(end, '/') : NULL) {
+        end += *end == '/';
+        if (hl_starts_with(end, "../") || strstr(end, "/../"))
+            continue;
+        HL_FOREACH (root, sources->roots)
+            if ((root->is_from_user || !is_absolute) && read_from_root(root, end, file))
+                return true;
+    }
+    return false;
+}
+
+static void split_lines(struct file *file) {
+    char *line = file->text.chars, *end = line + file->text.length;
+    if (hl_starts_with(line, "\xef\xbb\xbf"))
+        line += 3;
+    while (line < end) {
+        char *stop = line;
+        while (stop < end && *stop != '\n' && *stop != '\r')
+            stop++;
+        char *next = stop + 1 + (stop[0] == '\r' && stop[1] == '\n');
+        size_t length = HL_MIN(stop - line, MAX_LINE_BYTES);
+        while (line + length < stop && length && (line[length] & 0xc0) == 0x80)
+            length--;
+        line[length] = '\0';
+        arrput(file->lines, line);
+        line = next;
+    }
+}
+
+struct hl_source_text hl_sources_line(struct hl_sources *sources, const char *name, uint32_t line) {
+    if (shgeti(sources->files, name) < 0) {
+        struct file file = {0};
+        if (find_text(sources, name, &file) && file.text.length)
+            split_lines(&file);
+        shput(sources->files, name, file);
+    }
+    const struct file *file = &shgetp(sources->files, name)->value;
+    bool has_line = line >= 1 && line <= arrlenu(file->lines);
+    return (struct hl_source_text){has_line ? file->lines[line - 1] : NULL, file->modified_s,
+                                   file->built_s};
+}

@@ -1,0 +1,25 @@
+// Finds source text: in folders and archives that the user names, where the compiler saw it, beside
+// the jars on a JVM's class path, and in the JDK's src.zip.
+#ifndef HL_RESOLVE_SOURCES_H
+#define HL_RESOLVE_SOURCES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct hl_sources;
+
+// `paths` is an array of folders and archives. Unless `trusts_paths`, nothing outside them is read.
+struct hl_sources *hl_sources_create(char *const *paths, bool trusts_paths);
+void hl_sources_destroy(struct hl_sources *sources);
+void hl_sources_add_jvm(struct hl_sources *sources, const char *home, const char *class_path);
+
+struct hl_source_text {
+    const char *line; // NULL if not found; without its line end, and cut at a few hundred bytes
+    int64_t modified_s;
+    int64_t built_s; // when the jar beside the file was built, or 0
+};
+
+// `file` is a path from DWARF, or "java/util/HashMap.java". Lines count from 1.
+struct hl_source_text hl_sources_line(struct hl_sources *sources, const char *file, uint32_t line);
+
+#endif

@@ -1,0 +1,36 @@
+// What changes during a fork besides its code: its iterations, and the names of its threads.
+#ifndef HL_RESOLVE_TIMELINE_H
+#define HL_RESOLVE_TIMELINE_H
+
+#include "model/builder.h"
+#include "model/raw.h"
+
+struct hl_thread_name {
+    uint64_t since_ns;
+    uint32_t name, earlier_name;
+};
+
+// Zero-initialize it.
+struct hl_timeline {
+    struct hl_iteration *iterations; // the last may still be open
+    bool is_open;
+    size_t stored;
+    struct {
+        uint32_t key;
+        struct hl_thread_name value;
+    } * threads;
+};
+
+void hl_timeline_deinit(struct hl_timeline *timeline);
+// Takes iteration markers, and the events that name threads.
+void hl_timeline_accept(struct hl_timeline *timeline, struct hl_builder *builder,
+                        const struct hl_raw *event);
+bool hl_timeline_is_measured(const struct hl_timeline *timeline, uint64_t time_ns);
+uint32_t hl_timeline_thread(struct hl_timeline *timeline, struct hl_builder *builder, uint32_t pid,
+                            uint32_t tid, uint64_t time_ns);
+// Adds to the profile the iterations that ended by `until_ns`, whose samples it therefore has.
+void hl_timeline_store(struct hl_timeline *timeline, struct hl_builder *builder, uint64_t until_ns);
+// Ends an open iteration as unfinished.
+void hl_timeline_close(struct hl_timeline *timeline, uint64_t time_ns);
+
+#endif

@@ -1,0 +1,90 @@
+#include "resolve/unit.h"
+
+#include "disasm/skid.h"
+
+void hl_unit_deinit(struct hl_unit *unit) {
+    free(unit->name);
+    free(unit->signature);
+    free(unit->bytes);
+    arrfree(unit->steps);
+    hmfree(unit->locations);
+}
+
+bool hl_unit_load(struct hl_unit *unit) {
+    size_t size_bytes = unit->code.size_bytes;
+    if (size_bytes == 0 || size_bytes > HL_MAX_CODE_BYTES)
+        return false;
+    if (!unit->bytes && unit->methods && unit->methods->read) {
+        unit->bytes = hl_realloc(NULL, size_bytes);
+        if (!unit->methods->read(unit, unit->bytes)) {
+            free(unit->bytes);
+            unit->bytes = NULL;
+        }
+    }
+    return unit->bytes != NULL;
+}
+
+static void enter_profile(struct hl_unit *unit, struct hl_builder *builder) {
+    if (unit->id)
+        return;
+    unit->code.function = hl_intern_function(builder, unit->name, unit->signature);
+    unit->id = arrlen(builder->profile.codes);
+    arrput(builder->profile.codes, unit->code);
+}
+
+uint32_t hl_unit_scope(struct hl_unit *unit, struct hl_builder *builder, uint32_t offset,
+                       uint32_t length) {
+    uint32_t scope = unit->methods && unit->methods->scope_of
+                         ? unit->methods->scope_of(unit, builder, offset, length)
+                         : 0;
+    return scope ? scope
+                 : hl_intern_scope(builder, (struct hl_scope){.function = unit->code.function});
+}
+
+static void decode(struct hl_unit *unit, const struct hl_architecture *architecture) {
+    if (unit->is_decoded || !architecture || !hl_unit_load(unit))
+        return;
+    unit->is_decoded = true;
+    HL_AUTO_ARRAY struct hl_instruction *instructions =
+        hl_decode_all(architecture, unit->bytes, unit->code.size_bytes, unit->code.start);
+    HL_AUTO_ARRAY uint32_t *charges = hl_skid_charges(instructions);
+    arrsetlen(unit->steps, arrlenu(instructions));
+    for (size_t i = 0; i < arrlenu(instructions); i++)
+        unit->steps[i] =
+            (struct hl_skid_step){instructions[i].address - unit->code.start, charges[i]};
+}
+
+static int compare_steps(const void *a, const void *b) {
+    return HL_COMPARE(((const struct hl_skid_step *)a)->offset,
+                      ((const struct hl_skid_step *)b)->offset);
+}
+
+uint32_t hl_unit_location(struct hl_unit *unit, struct hl_builder *builder,
+                          const struct hl_architecture *architecture, uint32_t offset,
+                          bool is_precise) {
+    uint32_t key = offset << 1 | is_precise;
+    ptrdiff_t found = hmgeti(unit->locations, key);
+    if (found >= 0)
+        return unit->locations[found].value;
+
+    enter_profile(unit, builder);
+    decode(unit, architecture);
+    struct hl_location location = {.code = unit->id, .offset = offset, .charged_offset = offset};
+    uint32_t length = 1;
+    size_t count = arrlenu(unit->steps);
+    const struct hl_skid_step *step = count
+                                          ? bsearch(&(struct hl_skid_step){.offset = offset},
+                                                    unit->steps, count, sizeof *step, compare_steps)
+                                          : NULL;
+    if (step) {
+        step = is_precise ? step : &unit->steps[step->charged];
+        location.charged_offset = step->offset;
+        length = (step + 1 < unit->steps + count ? step[1].offset : unit->code.size_bytes) -
+                 step->offset;
+    }
+    location.scope = hl_unit_scope(unit, builder, location.charged_offset, length);
+    uint32_t id = arrlen(builder->profile.locations);
+    arrput(builder->profile.locations, location);
+    hmput(unit->locations, key, id);
+    return id;
+}
