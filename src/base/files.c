@@ -43,7 +43,7 @@ struct hl_error *hl_move_aside(const char *path, char **moved_to) {
         return NULL;
     for (unsigned number = 1;; number++) {
         HL_AUTO_FREE char *free_name = hl_format("%s.%u", path, number);
-        if (access(free_name, F_OK) == 0)
+        if (lstat(free_name, &status) == 0)
             continue;
         if (rename(path, free_name) != 0)
             return hl_fail("'%s' exists and cannot be renamed: %s. Name another file.", path,

@@ -50,9 +50,9 @@ struct hl_error *hl_parse_duration(const char *what, const char *text, uint64_t 
                  {"s", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}};
     double number;
     const char *unit = parse_decimal(text, &number);
-    // "1,000ms" could be a second or a millisecond.
+    // "1,000ms" could be a second or a millisecond, but "0,125s" is clear.
     const char *comma = strchr(text, ',');
-    bool is_ambiguous = comma && strspn(comma + 1, "0123456789") == 3;
+    bool is_ambiguous = comma && number >= 1 && strspn(comma + 1, "0123456789") == 3;
     for (size_t i = 0; unit && !is_ambiguous && i < HL_COUNT_OF(units); i++) {
         double ns = number * units[i].ns;
         if (strcasecmp(unit, units[i].name) == 0 && ns >= 1 && ns < 1e18) {

@@ -2,6 +2,8 @@
 
 #include "model/schema.h"
 
+#include <string.h>
+
 static struct hl_error *check_indexes(const struct hl_profile *profile,
                                       const struct hl_table *table,
                                       const struct hl_column *column) {
@@ -15,6 +17,30 @@ static struct hl_error *check_indexes(const struct hl_profile *profile,
                 return hl_fail("%s[%zu].%s refers to a row that does not exist", table->name,
                                first + i, column->name);
     }
+    return NULL;
+}
+
+static bool starts_blank(const struct hl_profile *profile, const struct hl_table *table) {
+    uint64_t value = hl_table_rows(profile, table) == 0;
+    for (const struct hl_column *column = table->columns; column->name && !value; column++)
+        hl_column_get(profile, table, column, 0, 1, &value);
+    return value == 0;
+}
+
+// Views follow index 0 without asking whether it is there, and stop their walks at it.
+static struct hl_error *check_blank_rows(const struct hl_profile *profile) {
+    static const char *const names[] = {"threads", "modules",   "functions", "scopes",
+                                        "codes",   "locations", "stacks"};
+    if (!arrlen(profile->strings) || profile->strings[0][0])
+        return hl_fail("strings[0] is missing or not blank");
+    for (const struct hl_table *table = hl_tables; table < hl_tables + HL_TABLE_COUNT; table++)
+        for (size_t i = 0; i < HL_COUNT_OF(names); i++)
+            if (strcmp(table->name, names[i]) == 0 && !starts_blank(profile, table))
+                return hl_fail("%s[0] is missing or not blank", table->name);
+    HL_FOREACH (renaming, profile->renamings)
+        if (renaming->location == 0)
+            return hl_fail("renamings[%td] renames the blank location",
+                           renaming - profile->renamings);
     return NULL;
 }
 
@@ -68,6 +94,7 @@ struct hl_error *hl_profile_validate(const struct hl_profile *profile) {
             return hl_fail("iterations[%td] is out of order", iteration - profile->iterations);
         previous_end_ns = iteration->end_ns;
     }
+    HL_TRY(check_blank_rows(profile));
     HL_TRY(check_chains(profile));
     return check_code(profile);
 }

@@ -1,0 +1,169 @@
+#include "cli/cli.h"
+#include "cli/showing.h"
+
+#include "capture/inspect.h"
+#include "capture/mailbox.h"
+#include "capture/process.h"
+#include "recording/recording.h"
+#include "run/asm_options.h"
+#include "run/handover.h"
+#include "run/jmh_arguments.h"
+#include "run/jmh_jar.h"
+#include "run/launch.h"
+#include "run/saved_files.h"
+
+static const char usage[] =
+    "Usage: hotlens bench BENCHMARKS.jar [JMH options] [-prof 'perfasm:OPTION=VALUE;...']\n"
+    "\n"
+    "Stands in for 'java -jar BENCHMARKS.jar', and shows the hot assembly of the measured\n"
+    "iterations. Options with one dash are JMH's: -h lists them, -prof perfasm:help the profiler's.\n"
+    "\n"
+    "  --out FILE              the recording (" HL_DEFAULT_RECORDING "); an earlier one is renamed\n"
+    "  --java PROGRAM          the JVM to use (JAVA_HOME's, else the one on PATH)\n"
+    "  --sampler perf|timer    use only this one (perf where it is allowed, else timer)\n"
+    "  --source-path PATH:...  more folders and jars with source text\n";
+
+struct bench {
+    struct hl_jmh_arguments arguments;
+    struct hl_asm_options options;
+    char **command, **variables;
+};
+
+static void bench_deinit(struct bench *bench) {
+    hl_jmh_arguments_deinit(&bench->arguments);
+    hl_asm_options_deinit(&bench->options);
+    hl_strings_free(&bench->command);
+    hl_strings_free(&bench->variables);
+}
+
+static struct hl_error *run_jmh(const struct bench *bench, struct hl_exit *exit) {
+    struct hl_process *process = NULL;
+    struct hl_error *error = hl_process_prepare(bench->command, bench->variables, &process);
+    if (!error)
+        error = hl_process_release(process);
+    while (!error && hl_process_wait(process, -1, -1))
+        continue;
+    if (!error)
+        *exit = hl_process_finish(process);
+    hl_process_destroy(process);
+    return error;
+}
+
+static struct hl_error *list(const struct bench *bench, int *status) {
+    struct hl_exit exit = {0};
+    HL_TRY(run_jmh(bench, &exit));
+    if (bench->arguments.lists_profilers)
+        puts("Under 'hotlens bench', whatever is said above:\n"
+             "  perfasm: hotlens's hot assembly (" HL_PLUGIN_CLASS "), with no perf and no hsdis");
+    *status = exit.status ? HL_EXIT_FAILED : 0;
+    return NULL;
+}
+
+// Everything that can be known to fail is tried before JMH starts.
+static struct hl_error *check_profiler(struct bench *bench) {
+    HL_AUTO_PLAN struct hl_plan plan = {0};
+    HL_AUTO_FREE char *agent = NULL;
+    HL_AUTO_STRINGS char **paths = NULL;
+    HL_TRY(hl_plan_init(&plan, &bench->options.wishes));
+    HL_TRY(hl_find_part("libhotlens-jvm.so", &agent));
+    HL_TRY(hl_add_source_paths(&paths, bench->options.source_path));
+    HL_FOREACH (list, bench->arguments.source_paths)
+        HL_TRY(hl_add_source_paths(&paths, *list));
+    HL_TRY(hl_prepare_saving(&bench->options));
+    struct hl_text variable = {0};
+    hl_text_add(&variable, HL_SOURCE_PATH_VARIABLE "=");
+    HL_FOREACH (path, paths)
+        hl_text_printf(&variable, "%s:", *path);
+    arrput(bench->variables, hl_text_take(&variable));
+    HL_FOREACH (notice, bench->options.notices)
+        hl_say("%s", *notice);
+    return NULL;
+}
+
+// The report goes where JMH's own output went.
+static struct hl_error *show(const struct bench *bench, const char *path, bool *has_loss) {
+    HL_AUTO_EXPERIMENT struct hl_experiment experiment = {0};
+    HL_TRY(hl_recording_read(path, 0, &experiment));
+    struct hl_showing showing = {.shows_every_event = true,
+                                 .file = bench->arguments.output_file,
+                                 .appends = true,
+                                 .stream = stdout};
+    if (!showing.file)
+        putchar('\n');
+    if (experiment.profiles)
+        HL_TRY(hl_show(&experiment, &showing));
+    HL_AUTO_BENCHMARKS struct hl_benchmark *benchmarks = hl_benchmarks_of(&experiment);
+    HL_FOREACH (benchmark, benchmarks) {
+        HL_AUTO_FREE char *loss = hl_benchmark_loss(benchmark);
+        if (loss)
+            hl_say("lost %s: %s.", benchmark->label, loss);
+        *has_loss |= loss != NULL;
+    }
+    *has_loss |= experiment.damage != NULL;
+    HL_AUTO_FREE char *word = hl_shell_word(path);
+    hl_say("to see the profile again: hotlens report %s", word);
+    return NULL;
+}
+
+static struct hl_error *profile(struct bench *bench, int *status) {
+    const char *path = bench->arguments.recording ? bench->arguments.recording
+                       : bench->options.recording ? bench->options.recording
+                                                  : HL_DEFAULT_RECORDING;
+    HL_TRY(check_profiler(bench));
+    HL_CLEANUP(hl_output_deinit) struct hl_output output = {0};
+    HL_TRY(hl_output_create(&output, path));
+    HL_CLEANUP(hl_mailbox_deinit) struct hl_mailbox mailbox;
+    hl_mailbox_init(&mailbox);
+    HL_AUTO_FREE char *absolute = realpath(path, NULL);
+    arrput(bench->variables, hl_format(HL_RECORDING_VARIABLE "=%s", absolute ? absolute : path));
+    arrput(bench->variables, hl_format(HL_MAILBOX_VARIABLE "=%s", mailbox.address));
+    // Last, so that its markers lie inside those of JMH's other profilers.
+    arrput(bench->command, hl_strdup("-prof"));
+    arrput(bench->command,
+           hl_format(HL_PLUGIN_CLASS ":%s", hl_text_string(&bench->arguments.asm_options)));
+
+    struct hl_exit exit = {0};
+    HL_TRY(run_jmh(bench, &exit));
+    bool has_loss = false, is_empty = hl_output_is_empty(&output);
+    if (!is_empty)
+        HL_TRY(show(bench, path, &has_loss));
+    HL_AUTO_STRINGS char **complaints = hl_mailbox_read(&mailbox);
+    HL_FOREACH (complaint, complaints)
+        hl_say("%s", *complaint);
+    *status = has_loss || complaints ? HL_EXIT_FAILED : 0;
+    if (exit.interruption)
+        return hl_fail("interrupted.%s", is_empty ? "" : " What was recorded is kept.");
+    if (exit.status)
+        return hl_fail("JMH exited with status %d. Its output says why.", exit.status);
+    if (is_empty && !complaints)
+        return hl_fail("no fork was recorded. If the jar has a main class of its own, have it pass "
+                       "its arguments on to JMH.");
+    return NULL;
+}
+
+struct hl_error *hl_bench(int argc, char **argv, int *status) {
+    HL_CLEANUP(bench_deinit) struct bench bench = {0};
+    struct hl_jmh_arguments *arguments = &bench.arguments;
+    HL_TRY(hl_jmh_arguments_parse(argv + 1, argc - 1, arguments));
+    if (arguments->sampler) {
+        HL_TRY(hl_wish_sampler(&bench.options.wishes, arguments->sampler));
+        hl_text_printf(&arguments->asm_options, ";sampler=%s", arguments->sampler);
+    }
+    HL_TRY(hl_asm_options_parse(hl_text_string(&arguments->asm_options), &bench.options));
+    if (arguments->wants_help || (arguments->only_lists && !arguments->target)) {
+        fputs(usage, stdout);
+        return NULL;
+    }
+    if (bench.options.wants_help) {
+        hl_asm_options_write_help(stdout);
+        return NULL;
+    }
+    if (!arguments->target)
+        return hl_fail_usage("bench needs a JMH jar, as in 'hotlens bench target/benchmarks.jar'.");
+    HL_TRY(hl_jmh_command(arguments->target, arguments->java, &bench.command));
+    HL_FOREACH (word, arguments->for_jmh)
+        arrput(bench.command, hl_strdup(*word));
+    HL_AUTO_FREE char *program = hl_own_path(NULL);
+    arrput(bench.variables, hl_format(HL_PROGRAM_VARIABLE "=%s", program));
+    return arguments->only_lists ? list(&bench, status) : profile(&bench, status);
+}

@@ -1,0 +1,84 @@
+#include "cli/cli.h"
+
+#include "base/text.h"
+#include "base/words.h"
+#include "recording/recording.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void hl_say(const char *format, ...) {
+    HL_AUTO_TEXT struct hl_text message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    hl_text_vprintf(&message, format, arguments);
+    va_end(arguments);
+    HL_AUTO_FREE char *printable = hl_printable(hl_text_string(&message));
+    fflush(stdout);
+    fprintf(stderr, "hotlens: %s\n", printable);
+}
+
+struct hl_error *hl_next_option(int argc, char **argv, const char *letters,
+                                const struct option *options, int *option) {
+    opterr = 0;
+    *option = getopt_long(argc, argv, letters, options, NULL);
+    const char *word = argv[optind - 1];
+    if (*option == ':')
+        return hl_fail_usage("%s needs a value. See 'hotlens %s --help'.", word, argv[0]);
+    if (*option != '?')
+        return NULL;
+    if (optopt && !hl_starts_with(word, "--"))
+        return hl_fail_usage("unknown option -%c. See 'hotlens %s --help'.", optopt, argv[0]);
+    HL_AUTO_FREE char *name = hl_format("%.*s", (int)strcspn(word + 2, "="), word + 2);
+    struct hl_names names = {.rows = options, .row_size = sizeof *options};
+    while (options[names.count].name)
+        names.count++;
+    return hl_fail_usage("cannot use the option %s. Did you mean --%s? See 'hotlens %s --help'.",
+                         word, hl_nearest_name(name, names), argv[0]);
+}
+
+struct hl_error *hl_add_source_paths(char ***paths, const char *list) {
+    HL_AUTO_STRINGS char **more = hl_split(list ? list : "", ":");
+    HL_FOREACH (path, more) {
+        char *absolute = realpath(*path, NULL);
+        if (!absolute)
+            return hl_fail_usage("cannot read the source path '%s': %s. Name folders or jars, "
+                                 "with ':' between them.",
+                                 *path, strerror(errno));
+        arrput(*paths, absolute);
+    }
+    return NULL;
+}
+
+struct hl_error *hl_output_create(struct hl_output *output, const char *path) {
+    *output = (struct hl_output){.path = path};
+    return hl_recording_create(path, &output->moved_to);
+}
+
+bool hl_output_is_empty(const struct hl_output *output) {
+    struct stat status;
+    return lstat(output->path, &status) == 0 && S_ISREG(status.st_mode) &&
+           hl_recording_is_empty(status.st_size);
+}
+
+void hl_output_deinit(struct hl_output *output) {
+    bool is_removed = output->path && hl_output_is_empty(output) && unlink(output->path) == 0;
+    if (output->moved_to && !(is_removed && rename(output->moved_to, output->path) == 0))
+        hl_say("the earlier %s is now %s", output->path, output->moved_to);
+    free(output->moved_to);
+}
+
+char *hl_shell_word(const char *word) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+                                "_-+=/.,:@%";
+    if (*word && !word[strspn(word, plain)])
+        return hl_strdup(word);
+    struct hl_text quoted = {0};
+    hl_text_add(&quoted, "'");
+    for (; *word; word++)
+        hl_text_append(&quoted, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+    hl_text_add(&quoted, "'");
+    return hl_text_take(&quoted);
+}

@@ -1,0 +1,171 @@
+#include "cli/cli.h"
+#include "cli/showing.h"
+
+#include "capture/inspect.h"
+#include "recording/recording.h"
+#include "run/session.h"
+
+static const char usage[] =
+    "Usage: hotlens record [options] -- COMMAND...\n"
+    "       hotlens record [options] --pid PID [--duration TIME]\n"
+    "\n"
+    "Samples a program, with all its threads and children. Exits with the command's status.\n"
+    "\n"
+    "  -o, --out FILE          the recording (" HL_DEFAULT_RECORDING "); an earlier one is renamed\n"
+    "  -e, --event NAME,...    what to sample (cycles if there are any, else cpu-clock)\n"
+    "  -F, --frequency HZ      samples per second and thread (1000), up to 10000, or max\n"
+    "  --sampler perf|timer    use only this one (perf where it is allowed, else timer)\n"
+    "  -p, --pid PID           attach to a running process, until it ends or Ctrl-C\n"
+    "  --duration TIME         or for this long: 500ms, 10s, 2m\n"
+    "  --source-path PATH:...  more folders and jars with source text\n"
+    "  --all-jvms              name Java code in JVMs that the command starts, too\n"
+    "  -q, --quiet             print only errors\n";
+
+enum {
+    SAMPLER = 256,
+    DURATION,
+    SOURCE_PATH,
+    ALL_JVMS,
+};
+
+static const struct option options[] = {
+    {"out", required_argument, NULL, 'o'},
+    {"event", required_argument, NULL, 'e'},
+    {"frequency", required_argument, NULL, 'F'},
+    {"sampler", required_argument, NULL, SAMPLER},
+    {"pid", required_argument, NULL, 'p'},
+    {"duration", required_argument, NULL, DURATION},
+    {"source-path", required_argument, NULL, SOURCE_PATH},
+    {"all-jvms", no_argument, NULL, ALL_JVMS},
+    {"quiet", no_argument, NULL, 'q'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+struct request {
+    struct hl_session session;
+    struct hl_wishes wishes;
+    char **source_paths, **command;
+    bool is_quiet, wants_help;
+};
+
+static void request_deinit(struct request *request) {
+    hl_strings_free(&request->source_paths);
+    arrfree(request->command);
+}
+
+static struct hl_error *take(struct request *request, int option, const char *value) {
+    int64_t pid;
+    switch (option) {
+    case 'o':
+        request->session.recording = value;
+        return NULL;
+    case 'e':
+        return hl_wish_events(&request->wishes, value);
+    case 'F':
+        return hl_wish_frequency(&request->wishes, "-F", value);
+    case SAMPLER:
+        return hl_wish_sampler(&request->wishes, value);
+    case 'p':
+        HL_TRY(hl_parse_integer("--pid", value, 1, INT32_MAX, &pid));
+        request->session.pid = pid;
+        return NULL;
+    case DURATION:
+        return hl_parse_duration("--duration", value, &request->session.duration_ns);
+    case SOURCE_PATH:
+        return hl_add_source_paths(&request->source_paths, value);
+    case ALL_JVMS:
+        request->session.jvms = HL_JVMS_ALL;
+        return NULL;
+    default:
+        request->is_quiet |= option == 'q';
+        request->wants_help |= option == 'h';
+        return NULL;
+    }
+}
+
+static struct hl_error *check(struct request *request) {
+    if (!request->session.pid == !request->command)
+        return hl_fail_usage("record needs either a command or --pid, as in 'hotlens record -- "
+                             "./program args'.");
+    if (request->command && request->session.duration_ns)
+        return hl_fail_usage("--duration applies only to --pid. To limit a command, start it with "
+                             "'timeout'.");
+    if (request->session.pid && request->wishes.sampler == HL_SAMPLER_TIMER)
+        return hl_fail_usage("the timer sampler cannot attach, since it is loaded when a program "
+                             "starts. Start the program under hotlens, or use the perf sampler.");
+    if (request->session.pid)
+        request->wishes.sampler = HL_SAMPLER_PERF;
+    return NULL;
+}
+
+static char *title_of(const struct hl_session *session) {
+    if (session->pid)
+        return hl_inspect_command(session->pid);
+    struct hl_text title = {0};
+    HL_FOREACH (word, session->command) {
+        HL_AUTO_FREE char *quoted = hl_shell_word(*word);
+        hl_text_printf(&title, "%s%s", title.length ? " " : "", quoted);
+    }
+    return hl_text_take(&title);
+}
+
+static void sum_up(const char *path) {
+    static const struct hl_format brief = {"brief", hl_write_brief, false};
+    HL_AUTO_EXPERIMENT struct hl_experiment experiment = {0};
+    if (!hl_is_recording(path))
+        return; // /dev/null, say
+    struct hl_error *error = hl_recording_read(path, 0, &experiment);
+    if (!error && experiment.profiles)
+        error = hl_show(&experiment, &(struct hl_showing){.format = &brief, .stream = stderr});
+    HL_AUTO_FREE char *word = hl_shell_word(path);
+    if (error)
+        hl_say("%s", error->message);
+    else
+        hl_say("to see the profile: hotlens report %s", word);
+    hl_error_destroy(error);
+}
+
+static struct hl_error *record(struct request *request, int *status) {
+    struct hl_session *session = &request->session;
+    HL_AUTO_PLAN struct hl_plan plan = {0};
+    HL_TRY(hl_plan_init(&plan, &request->wishes));
+    session->plan = &plan;
+    session->command = request->command;
+    session->source_paths = request->source_paths;
+
+    HL_CLEANUP(hl_output_deinit) struct hl_output output = {0};
+    HL_TRY(hl_output_create(&output, session->recording));
+    HL_CLEANUP(hl_builder_deinit) struct hl_builder builder;
+    hl_builder_init(&builder);
+    HL_AUTO_FREE char *title = title_of(session);
+    *builder.profile.fork =
+        (struct hl_fork){.benchmark = hl_intern(&builder, title), .number = 1, .planned_forks = 1};
+    struct hl_outcome outcome;
+    struct hl_error *error = hl_session_run(session, &builder, &outcome);
+    session->plan = NULL;
+    *status = outcome.exit.status;
+    if (error && outcome.has_run)
+        hl_say("the program was left to run on; the recording keeps what came before this error");
+    if (!error && !request->is_quiet)
+        sum_up(session->recording);
+    return error;
+}
+
+struct hl_error *hl_record(int argc, char **argv, int *status) {
+    HL_CLEANUP(request_deinit) struct request request = {.session.recording = HL_DEFAULT_RECORDING};
+    for (int option;;) {
+        HL_TRY(hl_next_option(argc, argv, "+:o:e:F:p:qh", options, &option));
+        if (option == -1)
+            break;
+        HL_TRY(take(&request, option, optarg));
+    }
+    if (request.wants_help) {
+        fputs(usage, stdout);
+        return NULL;
+    }
+    for (int i = optind; i < argc; i++)
+        arrput(request.command, argv[i]);
+    HL_TRY(check(&request));
+    return record(&request, status);
+}

@@ -1,0 +1,203 @@
+#include "cli/cli.h"
+#include "cli/showing.h"
+
+#include "recording/recording.h"
+#include "resolve/late_sources.h"
+#include "run/asm_options.h"
+
+#include <string.h>
+
+static const char usage[] =
+    "Usage: hotlens report [FILE] [options]\n"
+    "\n"
+    "Shows a recording, by default " HL_DEFAULT_RECORDING ".\n"
+    "\n"
+    "  --view asm|flat           annotated assembly and tables (the default), or only tables\n"
+    "  --format text|json|collapsed\n"
+    "  --value samples|weight    what the collapsed format counts\n"
+    "  -o, --out FILE            write here and not to standard output\n"
+    "  --benchmark REGEX         only the benchmarks whose name and parameters match\n"
+    "  --event NAME              which of the recorded events (the first)\n"
+    "  --fork N                  only this fork\n"
+    "  --threads                 keep threads apart\n"
+    "  --syntax att|intel\n"
+    "  --raw-addresses           leave samples at the addresses they reported\n"
+    "  --top N                   rows in each table (20)\n"
+    "  --hot-threshold SHARE     list regions above this share (0.10)\n"
+    "  --options 'NAME=VALUE;...'  any of perfasm's display options\n"
+    "  --source-path PATH:...    folders and jars with source text that the recording lacks\n";
+
+enum {
+    VIEW = 256,
+    FORMAT,
+    VALUE,
+    BENCHMARK,
+    EVENT,
+    FORK,
+    THREADS,
+    SYNTAX,
+    RAW_ADDRESSES,
+    TOP,
+    HOT_THRESHOLD,
+    OPTIONS,
+    SOURCE_PATH,
+};
+
+static const struct option options[] = {
+    {"view", required_argument, NULL, VIEW},
+    {"format", required_argument, NULL, FORMAT},
+    {"value", required_argument, NULL, VALUE},
+    {"out", required_argument, NULL, 'o'},
+    {"benchmark", required_argument, NULL, BENCHMARK},
+    {"event", required_argument, NULL, EVENT},
+    {"fork", required_argument, NULL, FORK},
+    {"threads", no_argument, NULL, THREADS},
+    {"syntax", required_argument, NULL, SYNTAX},
+    {"raw-addresses", no_argument, NULL, RAW_ADDRESSES},
+    {"top", required_argument, NULL, TOP},
+    {"hot-threshold", required_argument, NULL, HOT_THRESHOLD},
+    {"options", required_argument, NULL, OPTIONS},
+    {"source-path", required_argument, NULL, SOURCE_PATH},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+struct given {
+    int option;
+    const char *value;
+};
+
+struct request {
+    struct hl_showing showing;
+    struct given *given;
+    regex_t benchmarks;
+    char **source_paths;
+};
+
+static void request_deinit(struct request *request) {
+    if (request->showing.benchmarks)
+        regfree(&request->benchmarks);
+    arrfree(request->given);
+    hl_strings_free(&request->source_paths);
+}
+
+static struct hl_error *adjust_one(struct given given, struct hl_settings *settings) {
+    static const char *const syntaxes[] = {"att", "intel", "at&t"};
+    size_t row;
+    switch (given.option) {
+    case VIEW:
+        settings->skips_assembly = false;
+        return NULL;
+    case EVENT:
+        settings->event = given.value;
+        return NULL;
+    case FORK:
+        return hl_parse_integer("--fork", given.value, 1, INT32_MAX, &settings->fork);
+    case THREADS:
+        settings->splits_threads = true;
+        return NULL;
+    case SYNTAX:
+        HL_TRY(hl_choose("syntax", given.value, HL_NAMES(syntaxes), &row));
+        settings->uses_intel_syntax = row == 1;
+        return NULL;
+    case RAW_ADDRESSES:
+        settings->keeps_skid = true;
+        return NULL;
+    case TOP:
+        return hl_parse_integer("--top", given.value, 0, INT32_MAX, &settings->top);
+    case HOT_THRESHOLD:
+        return hl_parse_share("--hot-threshold", given.value, &settings->hot_threshold);
+    case OPTIONS:
+        return hl_asm_options_adjust(given.value, settings);
+    default:
+        return NULL;
+    }
+}
+
+static struct hl_error *adjust(const void *context, struct hl_settings *settings) {
+    const struct request *request = context;
+    HL_FOREACH (given, request->given)
+        HL_TRY(adjust_one(*given, settings));
+    return NULL;
+}
+
+static struct hl_error *choose_benchmarks(struct request *request, const char *pattern) {
+    if (request->showing.benchmarks)
+        return hl_fail_usage("--benchmark is given twice. Join the patterns with '|'.");
+    int problem = regcomp(&request->benchmarks, pattern, REG_EXTENDED | REG_NOSUB);
+    if (!problem) {
+        request->showing.benchmarks = &request->benchmarks;
+        return NULL;
+    }
+    char cause[100];
+    regerror(problem, &request->benchmarks, cause, sizeof cause);
+    return hl_fail_usage("--benchmark is '%s': %s. Give an extended regular expression.", pattern,
+                         cause);
+}
+
+static struct hl_error *take(struct request *request, struct given given) {
+    static const char *const views[] = {[HL_VIEW_ASM] = "asm", [HL_VIEW_FLAT] = "flat"};
+    static const char *const values[] = {"samples", "weight"};
+    size_t row;
+    arrput(request->given, given);
+    switch (given.option) {
+    case VIEW:
+        HL_TRY(hl_choose("view", given.value, HL_NAMES(views), &row));
+        request->showing.view = (enum hl_view)row;
+        return NULL;
+    case FORMAT:
+        return hl_format_named(given.value, &request->showing.format);
+    case VALUE:
+        HL_TRY(hl_choose("value", given.value, HL_NAMES(values), &row));
+        request->showing.value = (enum hl_value)(HL_VALUE_SAMPLES + row);
+        return NULL;
+    case 'o':
+        request->showing.file = strcmp(given.value, "-") == 0 ? NULL : given.value;
+        return NULL;
+    case BENCHMARK:
+        return choose_benchmarks(request, given.value);
+    case SOURCE_PATH:
+        return hl_add_source_paths(&request->source_paths, given.value);
+    default:
+        return adjust_one(given, &HL_DEFAULT_SETTINGS);
+    }
+}
+
+static struct hl_error *show(const struct request *request, const char *path, int *status) {
+    const char *file = request->showing.file;
+    if (file && hl_is_recording(file))
+        return hl_fail_usage("'%s' is a recording, which the report would overwrite. Give -o "
+                             "another name.",
+                             file);
+    HL_AUTO_EXPERIMENT struct hl_experiment experiment = {0};
+    HL_TRY(hl_recording_read(path, 0, &experiment));
+    if (request->source_paths)
+        hl_add_missing_sources(&experiment, request->source_paths);
+    if (experiment.profiles)
+        HL_TRY(hl_show(&experiment, &request->showing));
+    HL_FOREACH (message, experiment.damage) {
+        hl_say("%s", *message);
+        *status = HL_EXIT_FAILED;
+    }
+    return experiment.profiles ? NULL : hl_fail("'%s' holds no profile. Record again.", path);
+}
+
+struct hl_error *hl_report(int argc, char **argv, int *status) {
+    HL_CLEANUP(request_deinit)
+    struct request request = {.showing = {.adjust = adjust, .context = &request, .stream = stdout}};
+    for (int option;;) {
+        HL_TRY(hl_next_option(argc, argv, ":o:h", options, &option));
+        if (option == -1)
+            break;
+        if (option == 'h') {
+            fputs(usage, stdout);
+            return NULL;
+        }
+        HL_TRY(take(&request, (struct given){option, optarg}));
+    }
+    if (argc - optind > 1)
+        return hl_fail_usage("report shows one recording, and '%s' would be a second. See "
+                             "'hotlens report --help'.",
+                             argv[optind + 1]);
+    return show(&request, optind < argc ? argv[optind] : HL_DEFAULT_RECORDING, status);
+}

@@ -1,0 +1,91 @@
+#include "cli/showing.h"
+
+#include "cli/cli.h"
+#include "run/asm_options.h"
+
+#include <errno.h>
+#include <langinfo.h>
+#include <locale.h>
+#include <string.h>
+#include <unistd.h>
+
+static void free_summaries(struct hl_summary **summaries) {
+    HL_FOREACH (summary, *summaries)
+        hl_summary_deinit(summary);
+    arrfree(*summaries);
+}
+
+static struct hl_error *summarize(const struct hl_benchmark *benchmark,
+                                  const struct hl_showing *showing, struct hl_summary **summaries) {
+    const struct hl_profile *first = benchmark->forks[0];
+    HL_AUTO_ASM_OPTIONS struct hl_asm_options recorded;
+    struct hl_error *error = hl_asm_options_parse(first->strings[first->fork->options], &recorded);
+    if (error)
+        hl_say("ignoring some of the options stored with %s: %s", benchmark->label, error->message);
+    hl_error_destroy(error);
+    struct hl_settings settings = recorded.settings;
+    if (showing->adjust)
+        HL_TRY(showing->adjust(showing->context, &settings));
+    if (!showing->shows_every_event)
+        return hl_summary_init(arraddnptr(*summaries, 1), benchmark, &settings);
+    HL_FOREACH (event, first->events) {
+        settings.event = first->strings[event->name];
+        HL_TRY(hl_summary_init(arraddnptr(*summaries, 1), benchmark, &settings));
+    }
+    return NULL;
+}
+
+static bool locale_is_utf8(void) {
+    setlocale(LC_CTYPE, "");
+    bool is_utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    setlocale(LC_CTYPE, "C");
+    return is_utf8;
+}
+
+static struct hl_error *write_report(struct hl_report *report, const struct hl_showing *showing) {
+    FILE *out = showing->file ? fopen(showing->file, showing->appends ? "ae" : "we")
+                              : showing->stream;
+    if (out) {
+        const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+        report->uses_colour = isatty(fileno(out)) && !(no_colour && *no_colour) &&
+                              !(terminal && strcmp(terminal, "dumb") == 0);
+        report->uses_unicode = locale_is_utf8();
+        (showing->format ? showing->format->write : hl_write_text)(out, report);
+    }
+    if (!showing->file)
+        return NULL;
+    bool is_written = out && !ferror(out);
+    if (out && fclose(out) == 0 && is_written)
+        return NULL;
+    return hl_fail("cannot write the report '%s': %s. Name another file.", showing->file,
+                   strerror(errno));
+}
+
+static struct hl_error *no_match(const struct hl_benchmark *benchmarks) {
+    HL_AUTO_TEXT struct hl_text labels = {0};
+    HL_FOREACH (benchmark, benchmarks)
+        hl_text_printf(&labels, "%s%s", labels.length ? "; " : "", benchmark->label);
+    return hl_fail("no benchmark matches --benchmark. The recording holds: %s.",
+                   hl_text_string(&labels));
+}
+
+struct hl_error *hl_show(const struct hl_experiment *experiment, const struct hl_showing *showing) {
+    HL_AUTO_BENCHMARKS struct hl_benchmark *benchmarks = hl_benchmarks_of(experiment);
+    HL_CLEANUP(free_summaries) struct hl_summary *summaries = NULL;
+    HL_FOREACH (benchmark, benchmarks)
+        if (!showing->benchmarks || regexec(showing->benchmarks, benchmark->label, 0, NULL, 0) == 0)
+            HL_TRY(summarize(benchmark, showing, &summaries));
+    if (!summaries)
+        return no_match(benchmarks);
+    struct hl_report report = {.summaries = summaries,
+                               .damage = experiment->damage,
+                               .view = showing->view,
+                               .value = showing->value};
+    HL_TRY(write_report(&report, showing));
+    if (showing->format && !showing->format->shows_warnings)
+        HL_FOREACH (summary, summaries)
+            HL_FOREACH (warning, summary->warnings)
+                hl_say("warning: %s%s%s", arrlen(summaries) > 1 ? summary->benchmark->label : "",
+                       arrlen(summaries) > 1 ? ": " : "", warning->message);
+    return NULL;
+}

@@ -1,0 +1,26 @@
+// From a recording to a written report, for every command that shows one.
+#ifndef HL_CLI_SHOWING_H
+#define HL_CLI_SHOWING_H
+
+#include "report/report.h"
+
+#include <regex.h>
+
+struct hl_showing {
+    const struct hl_format *format; // NULL for text
+    enum hl_view view;
+    enum hl_value value;
+    const regex_t *benchmarks; // NULL for all
+    bool shows_every_event;
+    // Changes the settings that each benchmark was recorded with. May be NULL.
+    struct hl_error *(*adjust)(const void *context, struct hl_settings *settings);
+    const void *context;
+
+    const char *file; // NULL for `stream`
+    bool appends;
+    FILE *stream;
+};
+
+struct hl_error *hl_show(const struct hl_experiment *experiment, const struct hl_showing *showing);
+
+#endif

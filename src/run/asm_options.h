@@ -1,0 +1,33 @@
+// The options of -prof perfasm, as JMH's users type them: "events=cycles;hotThreshold=0.05".
+#ifndef HL_RUN_ASM_OPTIONS_H
+#define HL_RUN_ASM_OPTIONS_H
+
+#include "analyze/settings.h"
+#include "run/plan.h"
+
+#include <stdio.h>
+
+// Where savePerf or saveLog write. Naming a place turns saving on.
+struct hl_saving {
+    bool is_on;
+    const char *folder, *file;
+};
+
+struct hl_asm_options {
+    struct hl_settings settings;
+    struct hl_wishes wishes;
+    struct hl_saving samples, listing;
+    const char *recording, *source_path;
+    bool wants_help;
+    char **notices; // about options that cannot apply
+    char **words;   // owns the strings above
+};
+
+// `options` needs its deinit even after an error. Later options override earlier ones.
+struct hl_error *hl_asm_options_parse(const char *text, struct hl_asm_options *options);
+void hl_asm_options_deinit(struct hl_asm_options *options);
+#define HL_AUTO_ASM_OPTIONS HL_CLEANUP(hl_asm_options_deinit)
+
+void hl_asm_options_write_help(FILE *out);
+
+#endif

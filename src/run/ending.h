@@ -1,0 +1,11 @@
+// Judges how a fork ended.
+#ifndef HL_RUN_ENDING_H
+#define HL_RUN_ENDING_H
+
+#include "capture/process.h"
+#include "model/builder.h"
+
+// Adds the profile's last row, with the reason if the fork is lost.
+void hl_add_ending(struct hl_builder *builder, struct hl_exit exit, uint64_t end_ns);
+
+#endif

@@ -1,0 +1,19 @@
+// What `hotlens bench`, the JMH plugin and each fork's recorder tell one another.
+#ifndef HL_RUN_HANDOVER_H
+#define HL_RUN_HANDOVER_H
+
+#include "model/builder.h"
+
+// Set by `hotlens bench` for JMH's JVM, which passes them on untouched.
+#define HL_PROGRAM_VARIABLE "HOTLENS_PROGRAM"
+#define HL_RECORDING_VARIABLE "HOTLENS_RECORDING"
+#define HL_MAILBOX_VARIABLE "HOTLENS_MAILBOX"
+#define HL_SOURCE_PATH_VARIABLE "HOTLENS_SOURCE_PATH"
+// Set for the fork's JVM, where the plugin must do nothing but mark iterations.
+#define HL_FORK_VARIABLE "HOTLENS_FORK"
+
+// Fills in the fork from one of the plugin's words, "name=URL-encoded value". Names that it does
+// not know go into the environment table, so a newer plugin works with an older program.
+void hl_handover_apply(struct hl_builder *builder, const char *word);
+
+#endif

@@ -1,0 +1,149 @@
+#include "run/jmh_arguments.h"
+
+#include "base/containers.h"
+
+#include <string.h>
+
+enum role {
+    VALUE,
+    PROFILER,
+    FORKS,
+    OUTPUT,
+    LIST,
+    LIST_PROFILERS,
+    // hotlens's own:
+    RECORDING,
+    JAVA,
+    SAMPLER,
+    SOURCE_PATH,
+    HELP,
+};
+
+struct option {
+    const char *name;
+    enum role role;
+};
+
+// Known only so that a value such as --enable-preview is not taken for an option.
+static const struct option jmh_options[] = {
+    {"prof", PROFILER}, {"f", FORKS},       {"o", OUTPUT},
+    {"h", LIST},        {"l", LIST},        {"lp", LIST},
+    {"lrf", LIST},      {"bm", VALUE},      {"lprof", LIST_PROFILERS},
+    {"bs", VALUE},      {"e", VALUE},       {"foe", VALUE},
+    {"gc", VALUE},      {"i", VALUE},       {"jvm", VALUE},
+    {"opi", VALUE},     {"jvmArgs", VALUE}, {"jvmArgsAppend", VALUE},
+    {"p", VALUE},       {"r", VALUE},       {"jvmArgsPrepend", VALUE},
+    {"rf", VALUE},      {"rff", VALUE},     {"si", VALUE},
+    {"t", VALUE},       {"tg", VALUE},      {"to", VALUE},
+    {"tu", VALUE},      {"v", VALUE},       {"w", VALUE},
+    {"wbs", VALUE},     {"wf", VALUE},      {"wi", VALUE},
+    {"wm", VALUE},      {"wmb", VALUE},
+};
+
+static const struct option own_options[] = {
+    {"out", RECORDING},           {"java", JAVA}, {"sampler", SAMPLER},
+    {"source-path", SOURCE_PATH}, {"help", HELP},
+};
+
+// JMH takes a name or any unique start of one.
+static const struct option *jmh_option(const char *name) {
+    const struct option *found = NULL;
+    size_t matches = 0;
+    for (size_t i = 0; i < HL_COUNT_OF(jmh_options); i++) {
+        if (strcmp(jmh_options[i].name, name) == 0)
+            return &jmh_options[i];
+        if (hl_starts_with(jmh_options[i].name, name)) {
+            found = &jmh_options[i];
+            matches++;
+        }
+    }
+    return matches == 1 ? found : NULL;
+}
+
+static bool takes_value(const struct option *option) {
+    return option->role != LIST && option->role != LIST_PROFILERS && option->role != HELP;
+}
+
+static bool take_profiler(struct hl_jmh_arguments *arguments, const char *value) {
+    size_t length = strcspn(value, ":");
+    HL_AUTO_FREE char *name = hl_format("%.*s", (int)length, value);
+    if (strcmp(name, "perfasm") != 0 && strcmp(name, HL_PLUGIN_CLASS) != 0)
+        return false;
+    if (value[length])
+        hl_text_printf(&arguments->asm_options, "%s%s", arguments->asm_options.length ? ";" : "",
+                       value + length + 1);
+    return true;
+}
+
+static struct hl_error *take(struct hl_jmh_arguments *arguments, const struct option *option,
+                             const char *value) {
+    if (option->role == FORKS && *value && !value[strspn(value, "0")])
+        return hl_fail_usage("-f 0 cannot be profiled: it runs the benchmark inside JMH's own "
+                             "JVM, and hotlens watches forks from their start. Use -f 1.");
+    if (option->role == PROFILER && take_profiler(arguments, value))
+        return NULL;
+    if (option->role < RECORDING) {
+        arrput(arguments->for_jmh, hl_format("-%s", option->name));
+        if (takes_value(option))
+            arrput(arguments->for_jmh, hl_strdup(value));
+    }
+    if (option->role == SOURCE_PATH)
+        arrput(arguments->source_paths, hl_strdup(value));
+    const char **places[HELP + 1] = {[OUTPUT] = &arguments->output_file,
+                                     [RECORDING] = &arguments->recording,
+                                     [JAVA] = &arguments->java,
+                                     [SAMPLER] = &arguments->sampler};
+    if (places[option->role])
+        *places[option->role] = value;
+    arguments->only_lists |= option->role == LIST || option->role == LIST_PROFILERS;
+    arguments->lists_profilers |= option->role == LIST_PROFILERS;
+    arguments->wants_help |= option->role == HELP;
+    return NULL;
+}
+
+// Leaves `option` NULL for a word that is JMH's to judge.
+static struct hl_error *identify(const char *word, const struct option **option,
+                                 const char **value) {
+    bool has_two_dashes = word[1] == '-';
+    const char *start = word + 1 + has_two_dashes, *equals = strchr(start, '=');
+    HL_AUTO_FREE char *name = hl_format("%.*s", (int)strcspn(start, "="), start);
+    *value = equals ? equals + 1 : NULL;
+    *option = jmh_option(name);
+    if (has_two_dashes && !(*option && strcmp((*option)->name, name) == 0)) {
+        size_t row;
+        HL_TRY(hl_choose("option", name, HL_NAMES(own_options), &row));
+        *option = &own_options[row];
+    } else if (!*option && name[0] == 'f' && name[1] >= '0' && name[1] <= '9') {
+        *option = jmh_option("f");
+        *value = start + 1;
+    }
+    return NULL;
+}
+
+struct hl_error *hl_jmh_arguments_parse(char *const *words, size_t count,
+                                        struct hl_jmh_arguments *arguments) {
+    *arguments = (struct hl_jmh_arguments){0};
+    bool takes_options = true;
+    for (size_t i = 0; i < count; i++) {
+        const char *word = words[i], *value = NULL;
+        const struct option *option = NULL;
+        takes_options &= strcmp(word, "--") != 0;
+        if (takes_options && word[0] == '-' && word[1])
+            HL_TRY(identify(word, &option, &value));
+        if (option && takes_value(option) && !value && ++i == count)
+            return hl_fail_usage("%s needs a value. Write it after the option.", word);
+        if (option)
+            HL_TRY(take(arguments, option, value ? value : words[i]));
+        else if (!arguments->target && word[0] != '-')
+            arguments->target = word;
+        else if (strcmp(word, "--") != 0)
+            arrput(arguments->for_jmh, hl_strdup(word));
+    }
+    return NULL;
+}
+
+void hl_jmh_arguments_deinit(struct hl_jmh_arguments *arguments) {
+    hl_strings_free(&arguments->source_paths);
+    hl_strings_free(&arguments->for_jmh);
+    hl_text_deinit(&arguments->asm_options);
+}

@@ -1,0 +1,93 @@
+#include "run/jmh_jar.h"
+
+#include "base/containers.h"
+#include "base/text.h"
+#include "capture/process.h"
+#include "run/launch.h"
+
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+#include <zip.h>
+
+#define JMH_MAIN "org.openjdk.jmh.Main"
+
+enum {
+    MAIN_SECTION_BYTES = 1 << 20
+};
+
+// A manifest's lines are folded at 72 bytes: a line that starts with a space continues the last.
+static char *manifest_main_class(zip_t *archive) {
+    HL_AUTO_FREE char *manifest = hl_alloc(MAIN_SECTION_BYTES + 1, 1);
+    zip_file_t *file = zip_fopen(archive, "META-INF/MANIFEST.MF", ZIP_FL_NOCASE);
+    if (!file)
+        return NULL;
+    zip_fread(file, manifest, MAIN_SECTION_BYTES);
+    zip_fclose(file);
+    static const char key[] = "Main-Class:";
+    HL_AUTO_STRINGS char **lines = hl_split(manifest, "\r\n");
+    for (size_t i = 0; i < arrlenu(lines); i++) {
+        if (strncasecmp(lines[i], key, strlen(key)) != 0)
+            continue;
+        HL_AUTO_TEXT struct hl_text name = {0};
+        hl_text_add(&name, lines[i]);
+        while (++i < arrlenu(lines) && lines[i][0] == ' ')
+            hl_text_add(&name, lines[i] + 1);
+        return hl_strdup(hl_trim(name.chars + strlen(key)));
+    }
+    return NULL;
+}
+
+static struct hl_error *find_main_class(const char *jar, char **main_class) {
+    if (access(jar, R_OK) != 0)
+        return hl_fail("cannot read '%s': %s. Name the jar that JMH built, usually "
+                       "target/benchmarks.jar.",
+                       jar, strerror(errno));
+    zip_t *archive = zip_open(jar, ZIP_RDONLY, NULL);
+    if (!archive)
+        return hl_fail("'%s' is not a jar, or is damaged. Name a JMH jar; to profile any other "
+                       "program, use 'hotlens record -- COMMAND'.",
+                       jar);
+    *main_class = manifest_main_class(archive);
+    bool is_jmh = (*main_class && strcmp(*main_class, JMH_MAIN) == 0) ||
+                  zip_name_locate(archive, "META-INF/BenchmarkList", 0) >= 0;
+    zip_discard(archive);
+    if (!*main_class)
+        *main_class = hl_strdup(JMH_MAIN);
+    return is_jmh ? NULL
+                  : hl_fail("'%s' holds no JMH benchmarks. Name the jar that JMH built, usually "
+                            "target/benchmarks.jar, or use 'hotlens record -- java -jar JAR'.",
+                            jar);
+}
+
+static struct hl_error *find_java(const char *wanted, char **java) {
+    const char *home = getenv("JAVA_HOME");
+    if (wanted)
+        return hl_find_program(wanted, java);
+    HL_AUTO_FREE char *name = home && *home ? hl_format("%s/bin/java", home) : hl_strdup("java");
+    struct hl_error *error = hl_find_program(name, java);
+    if (!error)
+        return NULL;
+    hl_error_destroy(error);
+    return hl_fail("cannot find '%s'. Install a JDK, correct JAVA_HOME, or name one with --java.",
+                   name);
+}
+
+// `java -jar` would ignore the class path, and with it the plugin.
+struct hl_error *hl_jmh_command(const char *jar, const char *wanted_java, char ***command) {
+    HL_AUTO_FREE char *main_class = NULL;
+    HL_AUTO_FREE char *java = NULL;
+    HL_AUTO_FREE char *plugin = NULL;
+    HL_TRY(find_main_class(jar, &main_class));
+    HL_TRY(find_java(wanted_java, &java));
+    HL_TRY(hl_find_part("hotlens-jmh.jar", &plugin));
+    if (strchr(jar, ':') || strchr(plugin, ':'))
+        return hl_fail("'%s' cannot go on a class path, since it holds a colon. Move or rename it.",
+                       strchr(jar, ':') ? jar : plugin);
+    arrput(*command, hl_strdup(java));
+    arrput(*command, hl_strdup("-cp"));
+    arrput(*command, hl_format("%s:%s", plugin, jar));
+    arrput(*command, hl_strdup(main_class));
+    return NULL;
+}

@@ -1,0 +1,11 @@
+// A JMH benchmark jar, and the command that runs it with hotlens's plugin.
+#ifndef HL_RUN_JMH_JAR_H
+#define HL_RUN_JMH_JAR_H
+
+#include "base/error.h"
+
+// Appends to `command`, an array of owned strings, all that goes before JMH's own arguments.
+// `java` may be NULL, for the one in JAVA_HOME or else on PATH.
+struct hl_error *hl_jmh_command(const char *jar, const char *java, char ***command);
+
+#endif

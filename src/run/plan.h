@@ -1,0 +1,47 @@
+// From what the user asked for to what this machine can sample.
+#ifndef HL_RUN_PLAN_H
+#define HL_RUN_PLAN_H
+
+#include "capture/perf.h"
+#include "model/builder.h"
+#include "resolve/unit.h"
+
+enum hl_sampler {
+    HL_SAMPLER_ANY,
+    HL_SAMPLER_PERF,
+    HL_SAMPLER_TIMER,
+};
+
+enum {
+    HL_DEFAULT_FREQUENCY_HZ = 1000,
+    HL_MAX_FREQUENCY_HZ = 10000,
+};
+
+// Zeroed, it leaves everything to hotlens.
+struct hl_wishes {
+    const struct hl_event_type *events[HL_MAX_EVENTS];
+    size_t event_count;
+    int64_t frequency_hz; // INT64_MAX for the highest
+    enum hl_sampler sampler;
+};
+
+// Adds comma-separated names.
+struct hl_error *hl_wish_events(struct hl_wishes *wishes, const char *names);
+struct hl_error *hl_wish_frequency(struct hl_wishes *wishes, const char *option, const char *text);
+struct hl_error *hl_wish_sampler(struct hl_wishes *wishes, const char *name);
+
+struct hl_plan {
+    enum hl_sampler sampler;
+    struct hl_perf_event *events; // an array; the timer's has one
+    char *fallback, *slowdown;    // why the sampler or the rate is not the one wished for, or NULL
+};
+
+// An event or a sampler that the user named is never swapped for another.
+struct hl_error *hl_plan_init(struct hl_plan *plan, const struct hl_wishes *wishes);
+void hl_plan_deinit(struct hl_plan *plan);
+#define HL_AUTO_PLAN HL_CLEANUP(hl_plan_deinit)
+
+// Fills in the fork's sampler, events and notes.
+void hl_plan_describe(const struct hl_plan *plan, struct hl_builder *builder);
+
+#endif

@@ -1,0 +1,30 @@
+// Records one fork, command or running process, from its start to its end.
+#ifndef HL_RUN_SESSION_H
+#define HL_RUN_SESSION_H
+
+#include "capture/process.h"
+#include "run/launch.h"
+#include "run/plan.h"
+
+struct hl_session {
+    const char *recording; // which exists already
+    const struct hl_plan *plan;
+    char *const *source_paths; // an array
+    bool lists_all_code;
+
+    char *const *command; // an array, or NULL to attach
+    enum hl_jvms jvms;
+    uint32_t pid;
+    uint64_t duration_ns; // of an attachment; 0 for no limit
+};
+
+struct hl_outcome {
+    bool has_run; // if so, an error is one of writing, which did not disturb the process
+    struct hl_exit exit;
+};
+
+// The builder holds what the caller knows of the fork.
+struct hl_error *hl_session_run(const struct hl_session *session, struct hl_builder *builder,
+                                struct hl_outcome *outcome);
+
+#endif
