@@ -41,3 +41,9 @@ target_include_directories(hl_recording SYSTEM PUBLIC ${generated})
 
 hotlens_folder(analyze hl_model hl_disasm)
 hotlens_folder(report hl_analyze PkgConfig::jansson)
+hotlens_folder(run hl_capture hl_resolve hl_recording hl_report PkgConfig::libzip)
+
+file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
+add_executable(hotlens ${commands})
+target_link_libraries(hotlens hl_run)
+set_target_properties(hotlens PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HOTLENS_BIN_DIR})

@@ -16,9 +16,11 @@ static const char usage[] =
     "Usage: hotlens bench BENCHMARKS.jar [JMH options] [-prof 'perfasm:OPTION=VALUE;...']\n"
     "\n"
     "Stands in for 'java -jar BENCHMARKS.jar', and shows the hot assembly of the measured\n"
-    "iterations. Options with one dash are JMH's: -h lists them, -prof perfasm:help the profiler's.\n"
+    "iterations. Options with one dash are JMH's: -h lists them, -prof perfasm:help the "
+    "profiler's.\n"
     "\n"
-    "  --out FILE              the recording (" HL_DEFAULT_RECORDING "); an earlier one is renamed\n"
+    "  --out FILE              the recording (" HL_DEFAULT_RECORDING
+    "); an earlier one is renamed\n"
     "  --java PROGRAM          the JVM to use (JAVA_HOME's, else the one on PATH)\n"
     "  --sampler perf|timer    use only this one (perf where it is allowed, else timer)\n"
     "  --source-path PATH:...  more folders and jars with source text\n";

@@ -15,7 +15,8 @@ enum {
     HL_EXIT_USAGE = 2,
 };
 
-// `argv[0]` is the command's name. Without an error, hotlens exits with `status`, which starts at 0.
+// `argv[0]` is the command's name. Without an error, hotlens exits with `status`, which starts at
+// 0.
 typedef struct hl_error *hl_command(int argc, char **argv, int *status);
 hl_command hl_bench, hl_record, hl_report;
 // Run by the JMH plugin.

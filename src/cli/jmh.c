@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "cli/showing.h"
 
+#include "base/text.h"
 #include "capture/mailbox.h"
 #include "recording/recording.h"
 #include "run/asm_options.h"

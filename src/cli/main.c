@@ -21,8 +21,8 @@ static const struct {
     const char *name;
     hl_command *run;
 } commands[] = {
-    {"bench", hl_bench},         {"record", hl_record},       {"report", hl_report},
-    {"jmh-check", hl_jmh_check}, {"jmh-start", hl_jmh_start}, {"jmh-fork", hl_jmh_fork},
+    {"bench", hl_bench},           {"record", hl_record},       {"report", hl_report},
+    {"jmh-check", hl_jmh_check},   {"jmh-start", hl_jmh_start}, {"jmh-fork", hl_jmh_fork},
     {"jmh-report", hl_jmh_report},
 };
 

@@ -11,7 +11,8 @@ static const char usage[] =
     "\n"
     "Samples a program, with all its threads and children. Exits with the command's status.\n"
     "\n"
-    "  -o, --out FILE          the recording (" HL_DEFAULT_RECORDING "); an earlier one is renamed\n"
+    "  -o, --out FILE          the recording (" HL_DEFAULT_RECORDING
+    "); an earlier one is renamed\n"
     "  -e, --event NAME,...    what to sample (cycles if there are any, else cpu-clock)\n"
     "  -F, --frequency HZ      samples per second and thread (1000), up to 10000, or max\n"
     "  --sampler perf|timer    use only this one (perf where it is allowed, else timer)\n"

@@ -1,5 +1,6 @@
 #include "cli/showing.h"
 
+#include "base/text.h"
 #include "cli/cli.h"
 #include "run/asm_options.h"
 
@@ -43,8 +44,8 @@ static bool locale_is_utf8(void) {
 }
 
 static struct hl_error *write_report(struct hl_report *report, const struct hl_showing *showing) {
-    FILE *out = showing->file ? fopen(showing->file, showing->appends ? "ae" : "we")
-                              : showing->stream;
+    FILE *out =
+        showing->file ? fopen(showing->file, showing->appends ? "ae" : "we") : showing->stream;
     if (out) {
         const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
         report->uses_colour = isatty(fileno(out)) && !(no_colour && *no_colour) &&

@@ -5,8 +5,11 @@
 #include "recording/format.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <zstd.h>
 
 struct reading {
@@ -42,6 +45,20 @@ static struct hl_error *check_header(const char *path) {
                        "hotlens, unless the file is corrupt.",
                        path, version, HL_FORMAT_VERSION);
     return NULL;
+}
+
+bool hl_is_recording(const char *path) {
+    struct stat status;
+    char magic[HL_MAGIC_BYTES];
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    HL_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return fd >= 0 && read(fd, magic, sizeof magic) == sizeof magic &&
+           memcmp(magic, HL_FILE_MAGIC, sizeof magic) == 0;
+}
+
+bool hl_recording_is_empty(uint64_t size_bytes) {
+    return size_bytes <= HL_HEADER_BYTES;
 }
 
 // Sets `frame_bytes` if the compressed frame is whole, whether or not it can be used.

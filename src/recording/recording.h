@@ -9,6 +9,11 @@
 // `moved_to` (NULL otherwise; the caller frees it) says to what.
 struct hl_error *hl_recording_create(const char *path, char **moved_to);
 
+// Whether it is a regular file that starts as a recording does.
+bool hl_is_recording(const char *path);
+// Whether a recording of this size holds no frame.
+bool hl_recording_is_empty(uint64_t size_bytes);
+
 // Appends one fork to an existing recording.
 struct hl_writer;
 struct hl_error *hl_writer_create(const char *path, struct hl_writer **writer);

@@ -35,6 +35,8 @@ struct hl_format {
 struct hl_error *hl_format_named(const char *name, const struct hl_format **format);
 
 void hl_write_text(FILE *out, const struct hl_report *report);
+// Only what was sampled, and how well.
+void hl_write_brief(FILE *out, const struct hl_report *report);
 void hl_write_json(FILE *out, const struct hl_report *report);
 void hl_write_collapsed(FILE *out, const struct hl_report *report);
 

@@ -29,7 +29,7 @@ static void print_window(const struct hl_page *page) {
     hl_end_line(page);
 }
 
-static void print_capture(const struct hl_page *page) {
+static void print_sampling(const struct hl_page *page) {
     const struct hl_summary *summary = page->summary;
     const struct hl_profile *first = summary->first;
     const char *event = first->strings[summary->event->name];
@@ -43,6 +43,12 @@ static void print_capture(const struct hl_page *page) {
              summary->event->excludes_kernel ? ", user mode only" : "", summary->lost,
              summary->unnamed);
     hl_end_line(page);
+}
+
+static void print_capture(const struct hl_page *page) {
+    const struct hl_summary *summary = page->summary;
+    const struct hl_profile *first = summary->first;
+    print_sampling(page);
     if (!isnan(summary->total.per_op)) {
         hl_print_quantity(page, HL_PLAIN, 0, summary->total.per_op);
         hl_print(page, HL_PLAIN, " %s/op sampled in all threads, over %.0f operations",
@@ -211,6 +217,13 @@ static void print_warnings(const struct hl_page *page) {
         hl_print_paragraph(page, HL_WARM, "warning: ", *message);
     HL_FOREACH (warning, page->summary->warnings)
         hl_print_paragraph(page, HL_WARM, "warning: ", warning->message);
+}
+
+void hl_write_brief(FILE *out, const struct hl_report *report) {
+    HL_FOREACH (summary, report->summaries) {
+        fputs("hotlens: ", out);
+        print_sampling(&(struct hl_page){out, report, summary});
+    }
 }
 
 void hl_write_text(FILE *out, const struct hl_report *report) {

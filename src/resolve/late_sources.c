@@ -15,7 +15,8 @@ static void complete(struct hl_profile *profile, struct hl_sources *sources) {
         if (!scope->file || !scope->line || hmgeti(known, key) >= 0)
             continue;
         hmput(known, key, true);
-        const char *text = hl_sources_line(sources, profile->strings[scope->file], scope->line).line;
+        const char *text =
+            hl_sources_line(sources, profile->strings[scope->file], scope->line).line;
         if (!text)
             continue;
         struct hl_source_line row = {scope->file, scope->line, arrlen(profile->strings)};

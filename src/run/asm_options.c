@@ -112,13 +112,21 @@ static struct hl_error *apply(struct hl_asm_options *options, const struct optio
     return NULL;
 }
 
-static struct hl_error *parse_word(struct hl_asm_options *options, char *word) {
+static bool changes_display(const struct option *option) {
+    return option->type == COUNTS ||
+           (option->type <= SHARE && option->offset - AT(settings) < sizeof(struct hl_settings));
+}
+
+static struct hl_error *parse_word(struct hl_asm_options *options, char *word, bool is_recorded) {
     char *value = word, *name = hl_trim(strsep(&value, "="));
     size_t row;
     if (!*name && !value)
         return NULL;
     HL_TRY(hl_choose("perfasm option", name, HL_NAMES(table), &row));
     const struct option *option = &table[row];
+    if (is_recorded && !changes_display(option))
+        return hl_fail_usage("the perfasm option %s applies only while recording. Leave it out.",
+                             option->name);
     value = value ? hl_trim(value) : NULL;
     if (value && *value)
         return apply(options, option, value);
@@ -132,9 +140,18 @@ struct hl_error *hl_asm_options_parse(const char *text, struct hl_asm_options *o
     *options =
         (struct hl_asm_options){.settings = HL_DEFAULT_SETTINGS, .words = hl_split(text, ";")};
     HL_FOREACH (word, options->words)
-        HL_TRY(parse_word(options, *word));
+        HL_TRY(parse_word(options, *word, false));
     options->samples.is_on |= options->samples.folder || options->samples.file;
     options->listing.is_on |= options->listing.folder || options->listing.file;
+    return NULL;
+}
+
+struct hl_error *hl_asm_options_adjust(const char *text, struct hl_settings *settings) {
+    HL_AUTO_ASM_OPTIONS struct hl_asm_options options = {.settings = *settings,
+                                                         .words = hl_split(text, ";")};
+    HL_FOREACH (word, options.words)
+        HL_TRY(parse_word(&options, *word, true));
+    *settings = options.settings;
     return NULL;
 }
 
@@ -146,9 +163,8 @@ void hl_asm_options_deinit(struct hl_asm_options *options) {
 void hl_asm_options_write_help(FILE *out) {
     fputs("Usage: -prof 'perfasm:OPTION=VALUE;...'  (or hotlens.Asm in place of perfasm)\n\n", out);
     for (const struct option *option = table; option < table + HL_COUNT_OF(table); option++) {
-        HL_AUTO_FREE char *usage =
-            hl_format("%s%s%s", option->name, option->example ? "=" : "",
-                      option->example ? option->example : "");
+        HL_AUTO_FREE char *usage = hl_format("%s%s%s", option->name, option->example ? "=" : "",
+                                             option->example ? option->example : "");
         fprintf(out, "  %-26s %s\n", usage, option->help);
     }
 }

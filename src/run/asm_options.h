@@ -28,6 +28,9 @@ struct hl_error *hl_asm_options_parse(const char *text, struct hl_asm_options *o
 void hl_asm_options_deinit(struct hl_asm_options *options);
 #define HL_AUTO_ASM_OPTIONS HL_CLEANUP(hl_asm_options_deinit)
 
+// Applies the options on top of `settings`. Those that matter only while recording are an error.
+struct hl_error *hl_asm_options_adjust(const char *text, struct hl_settings *settings);
+
 void hl_asm_options_write_help(FILE *out);
 
 #endif

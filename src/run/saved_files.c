@@ -58,11 +58,10 @@ static FILE *create(const struct hl_saving *saving, const struct hl_profile *pro
                     const char *extension, char **path) {
     HL_AUTO_FREE char *folder = folder_of(saving);
     HL_AUTO_FREE char *stem = safe_stem(profile);
-    HL_AUTO_FREE char *wanted =
-        saving->file ? hl_strdup(saving->file)
-                     : hl_format("%s/%s-%sfork%u.%s", folder, stem,
-                                 profile->fork->is_warmup ? "warmup-" : "", profile->fork->number,
-                                 extension);
+    HL_AUTO_FREE char *wanted = saving->file ? hl_strdup(saving->file)
+                                             : hl_format("%s/%s-%sfork%u.%s", folder, stem,
+                                                         profile->fork->is_warmup ? "warmup-" : "",
+                                                         profile->fork->number, extension);
     for (unsigned copy = 1;; copy++) {
         *path = copy == 1 ? hl_strdup(wanted) : hl_format("%s.%u", wanted, copy);
         FILE *file = fopen(*path, "wxe");
