@@ -3,6 +3,7 @@
 #include "analyze/tables.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum {
     // An instruction this far before the next description is mostly given the wrong one.
@@ -151,19 +152,60 @@ static bool is_sparse(const struct hl_body *body) {
     return far_weight > SPARSE_SHARE * body->amount.weight;
 }
 
+static bool is_shared_by_all(const struct hl_body *body) {
+    return body->code->module || !body->listing;
+}
+
+static size_t group_of(const size_t *leaders, size_t fork) {
+    while (leaders[fork] != fork)
+        fork = leaders[fork];
+    return fork;
+}
+
+static int compare_methods(const void *a, const void *b) {
+    return strcmp((*(struct hl_body *const *)a)->method_key,
+                  (*(struct hl_body *const *)b)->method_key);
+}
+
+// A fork that compiled a method its own way must not dilute the shares of another's compilation.
+// Forks that have a compilation in common count together, so that shares of the same forks add up.
+static void group_forks(struct hl_body **bodies, size_t count, size_t forks) {
+    HL_AUTO_FREE size_t *leaders = hl_alloc(forks, sizeof *leaders);
+    for (size_t fork = 0; fork < forks; fork++)
+        leaders[fork] = fork;
+    for (size_t i = 0; i < count; i++)
+        HL_FOREACH (fork, bodies[i]->forks)
+            if (!is_shared_by_all(bodies[i]))
+                leaders[group_of(leaders, *fork)] = group_of(leaders, bodies[i]->forks[0]);
+    for (size_t i = 0; i < count; i++) {
+        size_t group = group_of(leaders, bodies[i]->forks[0]);
+        HL_CLEAR(bodies[i]->forks);
+        for (size_t fork = 0; fork < forks; fork++)
+            if (group_of(leaders, fork) == group || is_shared_by_all(bodies[i]))
+                arrput(bodies[i]->forks, fork);
+    }
+}
+
+static void choose_forks(struct hl_body *bodies, size_t forks) {
+    HL_AUTO_ARRAY struct hl_body **sorted = NULL;
+    HL_FOREACH (body, bodies)
+        arrput(sorted, body);
+    HL_SORT(sorted, compare_methods);
+    for (size_t first = 0, end = 0; first < arrlenu(sorted); first = end) {
+        while (end < arrlenu(sorted) && compare_methods(&sorted[first], &sorted[end]) == 0)
+            end++;
+        group_forks(sorted + first, end - first, forks);
+    }
+}
+
 struct hl_body *hl_bodies_of(const struct hl_tally *tallies, const struct hl_settings *settings) {
     struct builder builder = {0};
     sh_new_arena(builder.by_key);
     for (size_t fork = 0; fork < arrlenu(tallies); fork++)
         add_fork(&builder, &tallies[fork], fork, settings->keeps_skid);
     shfree(builder.by_key);
+    choose_forks(builder.bodies, arrlenu(tallies));
     HL_FOREACH (body, builder.bodies) {
-        // A fork that lacks this compilation had another, so it must not dilute the share.
-        if (body->code->module || !body->listing) {
-            HL_CLEAR(body->forks);
-            for (size_t fork = 0; fork < arrlenu(tallies); fork++)
-                arrput(body->forks, fork);
-        }
         HL_FOREACH (fork, body->forks) {
             body->basis.weight += tallies[*fork].total.weight;
             body->basis.operations += tallies[*fork].window.operations;

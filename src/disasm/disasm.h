@@ -15,6 +15,14 @@ enum hl_flow {
     HL_FLOW_INVALID, // one byte that starts no instruction
 };
 
+// What skid correction needs to know of an instruction's speed.
+enum hl_pace {
+    HL_PACE_ORDINARY,
+    HL_PACE_INSTANT, // simple arithmetic on registers
+    HL_PACE_STEPPED, // an integer division or widening multiplication
+    HL_PACE_GUARD,   // a comparison with -1, as precedes a signed division that must not trap
+};
+
 enum hl_syntax {
     HL_SYNTAX_ATT,
     HL_SYNTAX_INTEL,
@@ -25,6 +33,7 @@ struct hl_instruction {
     uint64_t target;    // of a direct jump or call
     uint64_t reference; // a pc-relative operand's address or a 64-bit immediate, else 0
     enum hl_flow flow;
+    enum hl_pace pace;
     uint8_t length;
     bool has_target;
     bool is_padding;       // a no-op of any length

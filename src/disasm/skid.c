@@ -10,6 +10,20 @@ static void add_predecessor(uint32_t *known, uint32_t predecessor) {
     *known = *known == NONE || *known == predecessor ? predecessor : IN_DOUBT;
 }
 
+// HotSpot jumps around a division when the divisor is -1, which it all but never is. Counting
+// that jump would leave every such division's time on the instruction behind it.
+static bool skips_division(const struct hl_instruction *instructions, uint32_t from, uint32_t to) {
+    return from > 0 && instructions[from - 1].pace == HL_PACE_GUARD &&
+           instructions[from].flow == HL_FLOW_BRANCH && to == from + 3 &&
+           instructions[to - 1].pace == HL_PACE_STEPPED;
+}
+
+// AMD's processors can report such an instruction's own address for the time that it takes.
+static bool keeps_own_time(const struct hl_instruction *instruction,
+                           const struct hl_instruction *before) {
+    return instruction->pace == HL_PACE_STEPPED && before->pace == HL_PACE_INSTANT;
+}
+
 static void add_jumps(const struct hl_instruction *instructions, uint32_t count,
                       uint32_t *predecessors) {
     uint64_t start = instructions[0].address;
@@ -23,7 +37,8 @@ static void add_jumps(const struct hl_instruction *instructions, uint32_t count,
     for (uint32_t i = 0; i < count; i++) {
         uint64_t offset = instructions[i].target - start;
         // What is called from here is an entry point, which others may call too.
-        if (instructions[i].has_target && offset < size_bytes)
+        if (instructions[i].has_target && offset < size_bytes &&
+            !skips_division(instructions, i, index_of_byte[offset]))
             add_predecessor(&predecessors[index_of_byte[offset]],
                             instructions[i].flow == HL_FLOW_CALL ? IN_DOUBT : i);
     }
@@ -61,7 +76,8 @@ uint32_t *hl_skid_charges(const struct hl_instruction *instructions) {
     add_fall_throughs(instructions, count, charges);
     for (uint32_t i = 0; i < count; i++)
         if (charges[i] == NONE || charges[i] == IN_DOUBT || instructions[i].is_interruptible ||
-            instructions[i].flow == HL_FLOW_INVALID)
+            instructions[i].flow == HL_FLOW_INVALID ||
+            keeps_own_time(&instructions[i], &instructions[charges[i]]))
             charges[i] = i;
     return charges;
 }

@@ -51,6 +51,42 @@ static enum hl_flow flow_of(const ZydisDecodedInstruction *decoded) {
     }
 }
 
+static enum hl_pace pace_of(const ZydisDecodedInstruction *decoded) {
+    const ZydisDecodedInstructionRaw *raw = &decoded->raw;
+    bool uses_memory =
+        decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM ? raw->modrm.mod != 3 : raw->disp.size != 0;
+    switch (decoded->mnemonic) {
+    case M(DIV):
+    case M(IDIV):
+    case M(MUL):
+        return HL_PACE_STEPPED;
+    case M(IMUL):
+        return decoded->operand_count_visible == 1 ? HL_PACE_STEPPED : HL_PACE_ORDINARY;
+    case M(CMP):
+        if (raw->imm[0].size && raw->imm[0].value.s == -1)
+            return HL_PACE_GUARD;
+        return uses_memory ? HL_PACE_ORDINARY : HL_PACE_INSTANT;
+    case M(CDQ):
+    case M(CQO):
+    case M(LEA):
+        return HL_PACE_INSTANT;
+    case M(ADD):
+    case M(AND):
+    case M(MOV):
+    case M(MOVSXD):
+    case M(MOVZX):
+    case M(OR):
+    case M(SAR):
+    case M(SHL):
+    case M(SHR):
+    case M(SUB):
+    case M(XOR):
+        return uses_memory ? HL_PACE_ORDINARY : HL_PACE_INSTANT;
+    default:
+        return HL_PACE_ORDINARY;
+    }
+}
+
 static uint64_t reference_of(const ZydisDecodedInstruction *decoded, uint64_t next_address) {
     const ZydisDecodedInstructionRaw *raw = &decoded->raw;
     if (raw->imm[0].size == 64)
@@ -79,6 +115,7 @@ void hl_x86_64_decode(const uint8_t *bytes, size_t size_bytes, uint64_t address,
         .target = has_target ? next_address + decoded.raw.imm[0].value.u : 0,
         .reference = reference_of(&decoded, next_address),
         .flow = flow_of(&decoded),
+        .pace = pace_of(&decoded),
         .length = decoded.length,
         .has_target = has_target,
         .is_padding = decoded.mnemonic == M(NOP),

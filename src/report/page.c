@@ -104,7 +104,7 @@ void hl_print_cost_phrase(const struct hl_page *page, enum hl_style style, struc
 void hl_print_forks(const struct hl_page *page, enum hl_style style, const struct hl_body *body) {
     if (arrlen(body->forks) == arrlen(page->summary->tallies))
         return;
-    hl_print(page, style, ", in fork%s", arrlen(body->forks) > 1 ? "s" : "");
+    hl_print(page, style, ", share of fork%s", arrlen(body->forks) > 1 ? "s" : "");
     HL_FOREACH (fork, body->forks)
         hl_print(page, style, "%s %u", fork == body->forks ? "" : ",",
                  page->summary->tallies[*fork].profile->fork->number);

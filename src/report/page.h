@@ -34,7 +34,7 @@ void hl_print_blank_cost(const struct hl_page *page);
 void hl_print_cost_phrase(const struct hl_page *page, enum hl_style style, struct hl_cost cost);
 // Three significant digits, and no exponent.
 void hl_print_quantity(const struct hl_page *page, enum hl_style style, int width, double value);
-// ", fork 2" or ", forks 1, 3", unless the body is common to all.
+// ", share of fork 2" or ", share of forks 1, 3", unless the body is common to all.
 void hl_print_forks(const struct hl_page *page, enum hl_style style, const struct hl_body *body);
 
 // text_assembly.c

@@ -82,6 +82,16 @@ static void print_loop(const struct listing *listing, const struct hl_loop *loop
     hl_end_line(listing->page);
 }
 
+// With its prefixes, as in "lock addl".
+static int mnemonic_length(const char *text) {
+    size_t length = strcspn(text, " "), next;
+    while (text[length] &&
+           (next = strspn(text + length + 1, "abcdefghijklmnopqrstuvwxyz0123456789")) &&
+           text[length + 1 + next] == ' ')
+        length += 1 + next;
+    return (int)length;
+}
+
 static void print_instruction(const struct listing *listing, const struct hl_line *line) {
     const struct hl_page *page = listing->page;
     if (line->cost.amount.samples)
@@ -90,7 +100,7 @@ static void print_instruction(const struct listing *listing, const struct hl_lin
         hl_print_blank_cost(page);
     print_margin(listing, false);
     hl_print(page, HL_FAINT, "0x%" PRIx64, line->instruction->address);
-    int mnemonic = (int)strcspn(line->text, " ");
+    int mnemonic = mnemonic_length(line->text);
     const char *operands = line->text + mnemonic;
     hl_print(page, HL_PLAIN, "  %-*.*s%s", *operands ? 7 : 0, mnemonic, line->text, operands);
     if (line->target)

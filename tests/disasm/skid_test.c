@@ -11,6 +11,10 @@
 #define NOP " 90"
 #define REP_MOVSB " f3 a4"
 #define LOCK_INC " f0 ff 00"
+#define LOAD " 8b 07"
+#define CLTD " 99"
+#define IDIV " f7 fe"
+#define CMP(byte) " 83 fe " #byte
 #define BAD " 06"
 
 // The charges as text, such as "0 0 1".
@@ -93,7 +97,19 @@ TEST(an_invalid_byte_and_what_follows_it_keep_their_samples) {
     assert_string_equal(charges_of(JE(01) BAD ADD), "0 1 2");
 }
 
-RUN_TESTS(cmocka_unit_test(straight_code_charges_the_instruction_before),
+TEST(a_division_keeps_its_samples_unless_what_ran_before_could_be_slow) {
+    assert_string_equal(charges_of(ADD CLTD IDIV ADD), "0 0 2 2");
+    assert_string_equal(charges_of(ADD LOAD IDIV ADD), "0 0 1 2");
+}
+
+TEST(only_the_overflow_guard_of_a_division_is_no_second_predecessor) {
+    assert_string_equal(charges_of(CMP(ff) JE(03) CLTD IDIV ADD), "0 0 1 3 3");
+    assert_string_equal(charges_of(CMP(01) JE(03) CLTD IDIV ADD), "0 0 1 3 4");
+}
+
+RUN_TESTS(cmocka_unit_test(a_division_keeps_its_samples_unless_what_ran_before_could_be_slow),
+          cmocka_unit_test(only_the_overflow_guard_of_a_division_is_no_second_predecessor),
+          cmocka_unit_test(straight_code_charges_the_instruction_before),
           cmocka_unit_test(empty_code_has_no_charges),
           cmocka_unit_test(the_entry_keeps_its_samples_even_when_one_jump_targets_it),
           cmocka_unit_test(a_loop_head_keeps_its_samples),
