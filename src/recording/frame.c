@@ -151,6 +151,10 @@ struct hl_error *hl_frame_unpack(const uint8_t *bytes, size_t size_bytes,
             : hl_fail("a frame before it is missing");
     if (!error)
         progress->sequence++;
+    if (error && frame->sequence == 0) {
+        struct hl_profile unborn = arrpop(experiment->profiles);
+        hl_profile_deinit(&unborn);
+    }
     hl__pb__frame__free_unpacked(frame, NULL);
     return error;
 }

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -21,22 +20,14 @@ struct reading {
     struct hl_experiment *experiment;
 };
 
-static struct hl_error *check_header(const char *path) {
-    uint8_t header[HL_HEADER_BYTES];
-    FILE *file = fopen(path, "rbe");
-    size_t size_bytes = file ? fread(header, 1, sizeof header, file) : 0;
-    int cause = !file || ferror(file) ? errno : 0;
-    if (file)
-        fclose(file);
-    if (cause)
-        return hl_fail("cannot read '%s': %s. Name a recording made by 'hotlens record' or "
-                       "'hotlens bench'.",
-                       path, strerror(cause));
+static const uint8_t zstd_magic[] = {0x28, 0xb5, 0x2f, 0xfd};
+
+static struct hl_error *check_header(const char *path, const uint8_t *header, size_t size_bytes) {
     if (memcmp(header, HL_FILE_MAGIC, HL_MIN(size_bytes, HL_MAGIC_BYTES)) != 0)
         return hl_fail("'%s' is not a hotlens recording. Make one with 'hotlens record' or "
                        "'hotlens bench'.",
                        path);
-    if (size_bytes < sizeof header)
+    if (size_bytes < HL_HEADER_BYTES)
         return hl_fail("'%s' is empty or truncated inside its header. Record again.", path);
     const uint8_t *digits = header + HL_MAGIC_BYTES;
     uint32_t version = digits[0] | digits[1] << 8 | digits[2] << 16 | (uint32_t)digits[3] << 24;
@@ -45,6 +36,27 @@ static struct hl_error *check_header(const char *path) {
                        "hotlens, unless the file is corrupt.",
                        path, version, HL_FORMAT_VERSION);
     return NULL;
+}
+
+// The file is opened once, since it may be a pipe, and is read on only if its header is right.
+static struct hl_error *load(const char *path, struct hl_text *contents) {
+    HL_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? -1 : 1;
+    uint8_t header[HL_HEADER_BYTES];
+    size_t size_bytes = 0;
+    while (length > 0 && size_bytes < sizeof header) {
+        length = read(fd, header + size_bytes, sizeof header - size_bytes);
+        size_bytes += HL_MAX(length, 0);
+    }
+    if (length < 0)
+        return hl_fail("cannot read '%s': %s. Name a recording made by 'hotlens record' or "
+                       "'hotlens bench'.",
+                       path, strerror(errno));
+    HL_TRY(check_header(path, header, size_bytes));
+    hl_text_append(contents, (const char *)header, size_bytes);
+    return hl_read_rest(fd, SIZE_MAX, contents)
+               ? NULL
+               : hl_fail("cannot read '%s': %s.", path, strerror(errno));
 }
 
 bool hl_is_recording(const char *path) {
@@ -61,12 +73,17 @@ bool hl_recording_is_empty(uint64_t size_bytes) {
     return size_bytes <= HL_HEADER_BYTES;
 }
 
+// zstd also accepts frames without one, where damage would pass for data (RFC 8878, 3.1.1.1.1).
+static bool has_checksum(const uint8_t *frame) {
+    return memcmp(frame, zstd_magic, sizeof zstd_magic) == 0 && frame[sizeof zstd_magic] & 4;
+}
+
 // Sets `frame_bytes` if the compressed frame is whole, whether or not it can be used.
 static struct hl_error *read_frame(struct reading *reading, size_t offset, size_t *frame_bytes) {
     const uint8_t *start = reading->bytes + offset;
     size_t left = reading->size_bytes - offset;
     size_t packed_bytes = ZSTD_findFrameCompressedSize(start, left);
-    if (ZSTD_isError(packed_bytes))
+    if (ZSTD_isError(packed_bytes) || !has_checksum(start))
         return hl_fail("it is truncated or corrupt");
     unsigned long long size_bytes = ZSTD_getFrameContentSize(start, left);
     if (size_bytes > HL_MAX_FRAME_BYTES)
@@ -80,7 +97,6 @@ static struct hl_error *read_frame(struct reading *reading, size_t offset, size_
 }
 
 static size_t next_frame_after(const struct reading *reading, size_t offset) {
-    static const uint8_t zstd_magic[] = {0x28, 0xb5, 0x2f, 0xfd};
     for (offset++; offset + sizeof zstd_magic <= reading->size_bytes; offset++)
         if (memcmp(reading->bytes + offset, zstd_magic, sizeof zstd_magic) == 0)
             return offset;
@@ -126,10 +142,8 @@ static void keep_valid_profiles(const char *path, struct hl_experiment *experime
 struct hl_error *hl_recording_read(const char *path, uint64_t from_offset,
                                    struct hl_experiment *experiment) {
     *experiment = (struct hl_experiment){0};
-    HL_TRY(check_header(path));
     HL_AUTO_TEXT struct hl_text contents = {0};
-    if (!hl_read_file(path, SIZE_MAX, &contents))
-        return hl_fail("cannot read '%s': %s.", path, strerror(errno));
+    HL_TRY(load(path, &contents));
     struct reading reading = {
         .path = path,
         .bytes = (const uint8_t *)contents.chars,
