@@ -58,6 +58,7 @@ struct hl_wire_method {
 struct hl_wire_code {
     uint64_t start, method;
     uint32_t size_bytes, frame_count;
+    uint64_t collected_ns; // of freed code: when the last garbage collection ended
 };
 
 struct hl_wire_iteration {

@@ -72,6 +72,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
     jvmtiEnv *jvmti;
     jvmtiCapabilities capabilities = {
         .can_generate_compiled_method_load_events = 1,
+        .can_generate_garbage_collection_events = 1,
         .can_get_source_file_name = 1,
         .can_get_line_numbers = 1,
     };
@@ -88,6 +89,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
         .CompiledMethodLoad = hl_on_compiled_method,
         .CompiledMethodUnload = hl_on_method_freed,
         .DynamicCodeGenerated = hl_on_stub,
+        .GarbageCollectionFinish = hl_on_collection,
     };
     (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
     // With load events on, HotSpot describes code between safepoints too: no flag is needed.
@@ -97,6 +99,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
         JVMTI_EVENT_COMPILED_METHOD_LOAD,
         JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
         JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
+        JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
     };
     for (size_t i = 0; i < sizeof events / sizeof events[0]; i++)
         (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, events[i], NULL);

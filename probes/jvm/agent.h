@@ -16,6 +16,7 @@ void hl_agent_send(enum hl_message_type type, const void *fixed, size_t fixed_by
 void JNICALL hl_on_compiled_method(jvmtiEnv *jvmti, jmethodID method, jint size_bytes,
                                    const void *start, jint map_length,
                                    const jvmtiAddrLocationMap *map, const void *records);
+void JNICALL hl_on_collection(jvmtiEnv *jvmti);
 void JNICALL hl_on_method_freed(jvmtiEnv *jvmti, jmethodID method, const void *start);
 void JNICALL hl_on_stub(jvmtiEnv *jvmti, const char *name, const void *start, jint size_bytes);
 

@@ -11,6 +11,7 @@
 // Methods already described. One that loses its slot is simply described again.
 static jmethodID described[1 << 16];
 static pthread_mutex_t described_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic uint64_t collected_ns;
 
 static void send_method(jvmtiEnv *jvmti, jmethodID method) {
     char *strings[4] = {0};
@@ -83,7 +84,8 @@ void JNICALL hl_on_compiled_method(jvmtiEnv *jvmti, jmethodID method, jint size_
         sizeof *code + frame_count * sizeof(struct hl_raw_frame) + size_bytes, time_ns);
     if (!code)
         return;
-    *code = (struct hl_wire_code){(uintptr_t)start, (uintptr_t)method, size_bytes, frame_count};
+    *code = (struct hl_wire_code){(uintptr_t)start, (uintptr_t)method, size_bytes,
+                                  .frame_count = frame_count};
     struct hl_raw_frame *frame = (struct hl_raw_frame *)(code + 1);
     for (jint i = 0; i < record->numpcs; i++) {
         const PCStackInfo *stack = &record->pcinfo[i];
@@ -98,9 +100,16 @@ void JNICALL hl_on_compiled_method(jvmtiEnv *jvmti, jmethodID method, jint size_
     hl_channel_commit(code, HL_MESSAGE_CODE);
 }
 
+// Unlike the events about code, this one is never late.
+void JNICALL hl_on_collection(jvmtiEnv *jvmti) {
+    (void)jvmti;
+    collected_ns = hl_now_ns();
+}
+
 void JNICALL hl_on_method_freed(jvmtiEnv *jvmti, jmethodID method, const void *start) {
     (void)jvmti;
-    struct hl_wire_code code = {.start = (uintptr_t)start, .method = (uintptr_t)method};
+    struct hl_wire_code code = {
+        .start = (uintptr_t)start, .method = (uintptr_t)method, .collected_ns = collected_ns};
     hl_agent_send(HL_MESSAGE_CODE_FREED, &code, sizeof code, NULL, 0);
 }
 

@@ -38,7 +38,8 @@ static void read_code(struct hl_reader *body, enum hl_message_type type, struct 
     hl_read_into(body, &fixed, sizeof fixed);
     struct hl_raw_code *code = &event->code;
     event->type = type == HL_MESSAGE_CODE_FREED ? HL_RAW_CODE_FREED : HL_RAW_CODE;
-    *code = (struct hl_raw_code){fixed.start, fixed.size_bytes, .method = fixed.method};
+    *code = (struct hl_raw_code){fixed.start, fixed.size_bytes, .method = fixed.method,
+                                 .collected_ns = fixed.collected_ns};
     if (type == HL_MESSAGE_STUB)
         code->name = hl_read_string(body);
     if (type == HL_MESSAGE_CODE) {

@@ -53,6 +53,7 @@ struct hl_raw_code {
     const uint8_t *bytes;
     const struct hl_raw_frame *frames;
     size_t frame_count;
+    uint64_t collected_ns; // of freed code: when the last garbage collection ended
 };
 
 struct hl_raw {

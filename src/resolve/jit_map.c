@@ -96,7 +96,7 @@ struct hl_generated *hl_jit_map_find(struct hl_jit_map *map, uint64_t address, u
         else if (!has_begun && (!next || code->loaded_ns < next->loaded_ns))
             next = code;
     }
-    if (!current || !next)
+    if (!current || !next || time_ns <= current->kept_until_ns)
         return current ? current : next;
     // Code is out of use well before it is freed, but runs at once when it is new. A stub that a
     // method overwrites was a compiler's scratch buffer, in which nothing ever ran.

@@ -10,7 +10,8 @@ struct hl_generated {
     struct hl_unit unit; // first, so that a unit's methods can find the rest
     struct hl_memory memory;
     uint64_t loaded_ns, freed_ns;
-    bool is_stub; // never announced as freed, and may hold smaller stubs
+    uint64_t kept_until_ns; // news of its end is late, but it was still in place at this time
+    bool is_stub;           // never announced as freed, and may hold smaller stubs
 
     // HotSpot's compiled methods.
     struct hl_jvm *jvm;

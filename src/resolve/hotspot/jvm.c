@@ -162,10 +162,16 @@ static struct hl_generated *add_stub(struct hl_jvm *jvm, uint64_t start, uint64_
                           time_ns);
 }
 
+static bool has_frames(const struct hl_generated *method, const struct hl_raw_code *raw) {
+    return arrlenu(method->frames) == raw->frame_count &&
+           (!method->frames ||
+            memcmp(method->frames, raw->frames, raw->frame_count * sizeof *raw->frames) == 0);
+}
+
 static void accept_method(struct hl_jvm *jvm, const struct hl_raw_code *raw, uint64_t time_ns) {
     struct hl_generated *known = hl_jit_map_live_at(jvm->map, raw->start, false);
     if (known && known->jvm == jvm && known->method == raw->method &&
-        known->unit.code.size_bytes == raw->size_bytes)
+        known->unit.code.size_bytes == raw->size_bytes && has_frames(known, raw))
         return; // announced twice
     const struct hl_java_method *named = hl_java_method(&jvm->methods, raw->method);
     struct hl_generated *method = add_method(jvm, raw->start, raw->size_bytes,
@@ -188,9 +194,12 @@ void hl_jvm_accept(struct hl_jvm *jvm, const struct hl_raw *event) {
     } else if (event->type == HL_RAW_METHOD) {
         hl_java_methods_add(&jvm->methods, &event->method);
     } else if (event->type == HL_RAW_CODE_FREED) {
-        struct hl_generated *freed = hl_jit_map_live_at(jvm->map, code->start, false);
-        if (freed)
-            freed->freed_ns = event->time_ns;
+        // It is there twice if it was also discovered.
+        for (struct hl_generated *freed;
+             (freed = hl_jit_map_live_at(jvm->map, code->start, false));) {
+            freed->freed_ns = HL_MIN(event->time_ns, UINT64_MAX - 1);
+            freed->kept_until_ns = code->collected_ns;
+        }
     } else if (code->name) {
         add_stub(jvm, code->start, code->size_bytes, code->name, event->time_ns);
     } else {
