@@ -5,18 +5,22 @@
 #include "base/words.h"
 
 #include <string.h>
+#include <strings.h>
 
 enum type {
     SWITCH,
     COUNT,
+    POSITIVE_COUNT,
     MILLISECONDS,
     SHARE,
+    SAVING,
     TEXT,
     EVENTS,
     FREQUENCY,
     SAMPLER,
     COUNTS,
     PERF_DATA,
+    JVM_LOG,
     HELP,
 };
 
@@ -32,7 +36,8 @@ static const struct option {
     {"frequency", FREQUENCY, 0, "1000", "samples per second and thread, up to 10000, or max"},
     {"hotThreshold", SHARE, AT(settings.hot_threshold), "0.10", "list regions above this share"},
     {"top", COUNT, AT(settings.top), "20", "rows in each table"},
-    {"tooBigThreshold", COUNT, AT(settings.too_big), "1000", "most instructions in one listing"},
+    {"tooBigThreshold", POSITIVE_COUNT, AT(settings.too_big), "1000",
+     "most instructions in one listing"},
     {"printMargin", COUNT, AT(settings.print_margin), "10", "instructions shown around a region"},
     {"mergeMargin", COUNT, AT(settings.merge_margin), "32",
      "join regions this many instructions apart"},
@@ -49,15 +54,16 @@ static const struct option {
     {"drawIntraJumps", SWITCH, AT(settings.draws_inner_jumps), "true", "arrows within a region"},
     {"drawInterJumps", SWITCH, AT(settings.draws_outer_jumps), "false", "arrows out of a region"},
     {"showCounts", COUNTS, 0, "percent_total", "or raw (samples), or norm (per operation)"},
-    {"savePerf", SWITCH, AT(samples.is_on), "false", "save each fork's samples as text"},
+    {"savePerf", SAVING, AT(samples), "false", "save each fork's samples as text"},
     {"savePerfTo", TEXT, AT(samples.folder), "FOLDER", "in this folder"},
     {"savePerfToFile", TEXT, AT(samples.file), "FILE", "under this name"},
-    {"saveLog", SWITCH, AT(listing.is_on), "false", "save all of each fork's annotated code"},
+    {"saveLog", SAVING, AT(listing), "false", "save all of each fork's annotated code"},
     {"saveLogTo", TEXT, AT(listing.folder), "FOLDER", "in this folder"},
     {"saveLogToFile", TEXT, AT(listing.file), "FILE", "under this name"},
     {"savePerfBin", PERF_DATA, 0, "false", "cannot apply: there is no perf.data"},
     {"savePerfBinTo", PERF_DATA, 0, "FOLDER", "likewise"},
     {"savePerfBinToFile", PERF_DATA, 0, "FILE", "likewise"},
+    {"printCompilationInfo", JVM_LOG, 0, "false", "cannot apply: there is no JVM log"},
     {"out", TEXT, AT(recording), "hotlens.hlr", "the recording"},
     {"sampler", SAMPLER, 0, "perf|timer", "use only this sampler"},
     {"sourcePath", TEXT, AT(source_path), "PATH:...", "folders and jars with source text"},
@@ -74,6 +80,23 @@ static struct hl_error *parse_counts(const char *value, enum hl_counts *counts) 
     return NULL;
 }
 
+static struct hl_error *parse_saving(const char *name, const char *value,
+                                     struct hl_saving *saving) {
+    saving->is_stated = true;
+    return hl_parse_boolean(name, value, &saving->is_on);
+}
+
+static void settle(struct hl_saving *saving) {
+    if (!saving->is_stated)
+        saving->is_on = saving->folder || saving->file;
+}
+
+static void decline(struct hl_asm_options *options, const char *name, const char *value,
+                    const char *reason) {
+    if (strcasecmp(value, "false") != 0)
+        arrput(options->notices, hl_format("%s cannot apply: %s", name, reason));
+}
+
 static struct hl_error *apply(struct hl_asm_options *options, const struct option *option,
                               const char *value) {
     const char *name = option->name;
@@ -83,10 +106,14 @@ static struct hl_error *apply(struct hl_asm_options *options, const struct optio
         return hl_parse_boolean(name, value, member);
     case COUNT:
         return hl_parse_integer(name, value, 0, INT32_MAX, member);
+    case POSITIVE_COUNT:
+        return hl_parse_integer(name, value, 1, INT32_MAX, member);
     case MILLISECONDS:
         return hl_parse_integer(name, value, -1, INT32_MAX, member);
     case SHARE:
         return hl_parse_share(name, value, member);
+    case SAVING:
+        return parse_saving(name, value, member);
     case TEXT:
         *(const char **)member = value;
         break;
@@ -99,17 +126,23 @@ static struct hl_error *apply(struct hl_asm_options *options, const struct optio
     case COUNTS:
         return parse_counts(value, &options->settings.counts);
     case PERF_DATA:
-        if (strcasecmp(value, "false") != 0)
-            arrput(options->notices,
-                   hl_format("%s cannot apply: hotlens does not run perf, so there is no "
-                             "perf.data. The recording holds the samples.",
-                             name));
+        decline(options, name, value,
+                "hotlens does not run perf, so there is no perf.data. The recording holds the "
+                "samples.");
+        break;
+    case JVM_LOG:
+        decline(options, name, value,
+                "hotlens does not read the JVM's log. Use -jvmArgsAppend -XX:+PrintCompilation.");
         break;
     case HELP:
         options->wants_help = true;
         break;
     }
     return NULL;
+}
+
+static bool is_switch(const struct option *option) {
+    return strcmp(option->example, "false") == 0 || strcmp(option->example, "true") == 0;
 }
 
 static bool changes_display(const struct option *option) {
@@ -130,7 +163,7 @@ static struct hl_error *parse_word(struct hl_asm_options *options, char *word, b
     value = value ? hl_trim(value) : NULL;
     if (value && *value)
         return apply(options, option, value);
-    if (option->type == HELP || (option->type == SWITCH && !value))
+    if (option->type == HELP || (is_switch(option) && !value))
         return apply(options, option, "true");
     return hl_fail_usage("the perfasm option %s needs a value, as in %s=%s.", option->name,
                          option->name, option->example);
@@ -141,8 +174,8 @@ struct hl_error *hl_asm_options_parse(const char *text, struct hl_asm_options *o
         (struct hl_asm_options){.settings = HL_DEFAULT_SETTINGS, .words = hl_split(text, ";")};
     HL_FOREACH (word, options->words)
         HL_TRY(parse_word(options, *word, false));
-    options->samples.is_on |= options->samples.folder || options->samples.file;
-    options->listing.is_on |= options->listing.folder || options->listing.file;
+    settle(&options->samples);
+    settle(&options->listing);
     return NULL;
 }
 

@@ -7,9 +7,9 @@
 
 #include <stdio.h>
 
-// Where savePerf or saveLog write. Naming a place turns saving on.
+// Where savePerf or saveLog write. Naming a place turns saving on, unless the switch `is_stated`.
 struct hl_saving {
-    bool is_on;
+    bool is_on, is_stated;
     const char *folder, *file;
 };
 

@@ -17,6 +17,13 @@ enum {
     MAIN_SECTION_BYTES = 1 << 20
 };
 
+// The main section ends at the first empty line.
+static void keep_main_section(char *manifest) {
+    for (size_t length; (length = strcspn(manifest, "\r\n")) && manifest[length];)
+        manifest += length + (hl_starts_with(manifest + length, "\r\n") ? 2 : 1);
+    manifest[strcspn(manifest, "\r\n")] = '\0';
+}
+
 // A manifest's lines are folded at 72 bytes: a line that starts with a space continues the last.
 static char *manifest_main_class(zip_t *archive) {
     HL_AUTO_FREE char *manifest = hl_alloc(MAIN_SECTION_BYTES + 1, 1);
@@ -25,6 +32,7 @@ static char *manifest_main_class(zip_t *archive) {
         return NULL;
     zip_fread(file, manifest, MAIN_SECTION_BYTES);
     zip_fclose(file);
+    keep_main_section(manifest);
     static const char key[] = "Main-Class:";
     HL_AUTO_STRINGS char **lines = hl_split(manifest, "\r\n");
     for (size_t i = 0; i < arrlenu(lines); i++) {
@@ -34,12 +42,13 @@ static char *manifest_main_class(zip_t *archive) {
         hl_text_add(&name, lines[i]);
         while (++i < arrlenu(lines) && lines[i][0] == ' ')
             hl_text_add(&name, lines[i] + 1);
-        return hl_strdup(hl_trim(name.chars + strlen(key)));
+        const char *value = hl_trim(name.chars + strlen(key));
+        return *value ? hl_strdup(value) : NULL;
     }
     return NULL;
 }
 
-static struct hl_error *find_main_class(const char *jar, char **main_class) {
+struct hl_error *hl_jmh_main_class(const char *jar, char **main_class) {
     if (access(jar, R_OK) != 0)
         return hl_fail("cannot read '%s': %s. Name the jar that JMH built, usually "
                        "target/benchmarks.jar.",
@@ -79,7 +88,7 @@ struct hl_error *hl_jmh_command(const char *jar, const char *wanted_java, char *
     HL_AUTO_FREE char *main_class = NULL;
     HL_AUTO_FREE char *java = NULL;
     HL_AUTO_FREE char *plugin = NULL;
-    HL_TRY(find_main_class(jar, &main_class));
+    HL_TRY(hl_jmh_main_class(jar, &main_class));
     HL_TRY(find_java(wanted_java, &java));
     HL_TRY(hl_find_part("hotlens-jmh.jar", &plugin));
     if (strchr(jar, ':') || strchr(plugin, ':'))

@@ -4,6 +4,9 @@
 
 #include "base/error.h"
 
+// The class that starts the jar's benchmarks. The caller frees it, even after an error.
+struct hl_error *hl_jmh_main_class(const char *jar, char **main_class);
+
 // Appends to `command`, an array of owned strings, all that goes before JMH's own arguments.
 // `java` may be NULL, for the one in JAVA_HOME or else on PATH.
 struct hl_error *hl_jmh_command(const char *jar, const char *java, char ***command);

@@ -19,10 +19,24 @@ static char *folder_of(const struct hl_saving *saving) {
     return hl_format("%.*s.", (int)(hl_base_name(saving->file) - saving->file), saving->file);
 }
 
+static mode_t mode_of(const char *path) {
+    struct stat status;
+    return path && stat(path, &status) == 0 ? status.st_mode : 0;
+}
+
+// Such as /dev/stdout: there is nothing in it to overwrite.
+static bool is_stream(const char *path) {
+    mode_t mode = mode_of(path);
+    return S_ISFIFO(mode) || S_ISCHR(mode);
+}
+
 static struct hl_error *prepare(const struct hl_saving *saving) {
     HL_AUTO_FREE char *folder = folder_of(saving);
-    if (!saving->is_on)
+    if (!saving->is_on || is_stream(saving->file))
         return NULL;
+    if (saving->file && (hl_ends_with(saving->file, "/") || S_ISDIR(mode_of(saving->file))))
+        return hl_fail("'%s' is a folder. Name a file, or give it to savePerfTo or saveLogTo.",
+                       saving->file);
     for (char *slash = folder; (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
         mkdir(folder, 0777);
@@ -64,7 +78,7 @@ static FILE *create(const struct hl_saving *saving, const struct hl_profile *pro
                                                          profile->fork->number, extension);
     for (unsigned copy = 1;; copy++) {
         *path = copy == 1 ? hl_strdup(wanted) : hl_format("%s.%u", wanted, copy);
-        FILE *file = fopen(*path, "wxe");
+        FILE *file = fopen(*path, is_stream(saving->file) ? "we" : "wxe");
         if (file || errno != EEXIST)
             return file;
         free(*path);
