@@ -138,6 +138,10 @@ char *hl_trim(char *string) {
     return string;
 }
 
+char *hl_skip_byte_order_mark(char *string) {
+    return hl_starts_with(string, "\xef\xbb\xbf") ? string + 3 : string;
+}
+
 char **hl_split(const char *string, const char *separators) {
     char **pieces = NULL;
     while (*string) {

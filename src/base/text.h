@@ -34,6 +34,7 @@ bool hl_ends_with(const char *string, const char *suffix);
 const char *hl_base_name(const char *path);
 // Removes white space from both ends, in place.
 char *hl_trim(char *string);
+char *hl_skip_byte_order_mark(char *string);
 // The non-empty pieces between any of the separators, as an array of owned strings.
 char **hl_split(const char *string, const char *separators);
 

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    MAX_PROVISIONAL = 64
+};
+
 void hl_address_space_deinit(struct hl_address_space *space) {
     arrfree(space->mappings);
     arrfree(space->epochs);
@@ -61,8 +65,8 @@ const struct hl_mapping *hl_address_space_find(const struct hl_address_space *sp
 
 static struct hl_mapping mapping_of(const struct hl_raw_mapping *raw, uint64_t from_ns,
                                     struct hl_module_file *module) {
-    return (struct hl_mapping){raw->start, raw->end, raw->file_offset, raw->inode, from_ns,
-                               UINT64_MAX, module};
+    return (struct hl_mapping){raw->start, raw->end,   raw->file_offset, raw->inode,
+                               from_ns,    UINT64_MAX, module,           .is_provisional = !module};
 }
 
 static bool is_same(const struct hl_mapping *mapping, const struct hl_raw_mapping *raw) {
@@ -70,15 +74,38 @@ static bool is_same(const struct hl_mapping *mapping, const struct hl_raw_mappin
            mapping->file_offset == raw->file_offset && mapping->inode == raw->inode;
 }
 
+static bool shows_file(const struct hl_address_space *space, uint64_t start, uint64_t end,
+                       uint64_t time_ns) {
+    const struct hl_mapping *top = start < end ? find_overlap(space, start, end, time_ns) : NULL;
+    return top && (top->module || shows_file(space, start, top->start, time_ns) ||
+                   shows_file(space, top->end, end, time_ns));
+}
+
+// JITs change their memory's protection endlessly, and each change is a mapping. One matters only
+// if it covers a file, but that file's event may arrive later, from another processor's ring.
+static void settle_oldest(struct hl_address_space *space) {
+    size_t i = 0;
+    while (!space->mappings[i].is_provisional)
+        i++;
+    struct hl_mapping oldest = space->mappings[i];
+    oldest.is_provisional = false;
+    space->provisional_count--;
+    space->mappings[i].until_ns = 0; // to see what lies under it
+    if (shows_file(space, oldest.start, oldest.end, oldest.from_ns))
+        space->mappings[i] = oldest;
+    else
+        arrdel(space->mappings, i);
+}
+
 void hl_address_space_map(struct hl_address_space *space, struct hl_modules *modules,
                           const struct hl_raw *event) {
     const struct hl_raw_mapping *raw = &event->mapping;
     struct hl_mapping mapping =
         mapping_of(raw, event->time_ns, hl_modules_open(modules, event->pid, raw));
-    // JITs change their memory's protection endlessly, and each change is a mapping.
-    const struct hl_mapping *covered = find_overlap(space, raw->start, raw->end, event->time_ns);
-    if (mapping.module || (covered && !is_same(covered, raw)))
-        INSERT_BY_TIME(space->mappings, mapping);
+    INSERT_BY_TIME(space->mappings, mapping);
+    space->provisional_count += mapping.is_provisional;
+    if (space->provisional_count > MAX_PROVISIONAL)
+        settle_oldest(space);
 }
 
 void hl_address_space_snapshot(struct hl_address_space *space, struct hl_modules *modules,
@@ -89,7 +116,8 @@ void hl_address_space_snapshot(struct hl_address_space *space, struct hl_modules
     size_t count = event->snapshot.count;
     HL_AUTO_FREE bool *is_known = hl_alloc(count, sizeof *is_known);
     HL_FOREACH (mapping, space->mappings) {
-        if (mapping->until_ns != UINT64_MAX || mapping->from_ns < epoch_ns)
+        if (mapping->until_ns != UINT64_MAX || mapping->from_ns < epoch_ns ||
+            mapping->from_ns > now_ns)
             continue;
         size_t i = 0;
         while (i < count && !is_same(mapping, &event->snapshot.mappings[i]))

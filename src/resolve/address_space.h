@@ -7,7 +7,8 @@
 struct hl_mapping {
     uint64_t start, end, file_offset, inode;
     uint64_t from_ns, until_ns;
-    struct hl_module_file *module; // NULL for anonymous memory that covers an earlier file
+    struct hl_module_file *module; // NULL for anonymous memory
+    bool is_provisional;           // anonymous, and not yet known to cover a file
 };
 
 // An exec, or the fork that made the process.
@@ -21,6 +22,7 @@ struct hl_address_space {
     struct hl_mapping *mappings; // by `from_ns`
     struct hl_epoch *epochs;     // likewise
     uint64_t snapshot_ns;
+    size_t provisional_count;
 };
 
 void hl_address_space_deinit(struct hl_address_space *space);

@@ -4,6 +4,7 @@
 #include "base/files.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,10 +17,11 @@ enum {
 static bool parse_hex(char **text, uint64_t *value) {
     if (!isxdigit((unsigned char)**text))
         return false;
+    errno = 0;
     *value = strtoull(*text, text, 16);
     size_t blanks = strspn(*text, " \t");
     *text += blanks;
-    return blanks > 0;
+    return blanks > 0 && errno == 0;
 }
 
 bool hl_perf_map_parse(char *line, struct hl_perf_map_entry *entry) {
@@ -35,6 +37,21 @@ static bool is_older_than(const struct stat *status, uint64_t time_ns) {
            status->st_mtime < time(NULL) - (time_t)((hl_now_ns() - time_ns) / HL_NS_PER_S) - 2;
 }
 
+// The JVM's Compiler.perfmap, for one, writes the whole file anew each time.
+static bool has_only_grown(const struct hl_perf_map *file, int fd) {
+    char bytes[sizeof file->last_bytes];
+    size_t length = HL_MIN(file->read_bytes, sizeof bytes);
+    return pread(fd, bytes, length, (off_t)(file->read_bytes - length)) == (ssize_t)length &&
+           memcmp(bytes, file->last_bytes + sizeof bytes - length, length) == 0;
+}
+
+static void consume(struct hl_perf_map *file, const char *bytes, size_t length) {
+    size_t fresh = HL_MIN(length, sizeof file->last_bytes), kept = sizeof file->last_bytes - fresh;
+    memmove(file->last_bytes, file->last_bytes + fresh, kept);
+    memcpy(file->last_bytes + kept, bytes + length - fresh, fresh);
+    file->read_bytes += length;
+}
+
 static bool read_new_text(struct hl_perf_map *file, struct hl_builder *builder, const char *path,
                           uint64_t epoch_ns, struct hl_text *text) {
     HL_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
@@ -46,8 +63,8 @@ static bool read_new_text(struct hl_perf_map *file, struct hl_builder *builder, 
         hl_add_note(builder, "perf-map", "%s belongs to another user and was ignored.", path);
         return false;
     }
-    if ((uint64_t)status.st_size < file->read_bytes)
-        file->read_bytes = 0; // written anew
+    if (!has_only_grown(file, fd))
+        file->read_bytes = 0;
     lseek(fd, (off_t)file->read_bytes, SEEK_SET);
     if (!hl_read_rest(fd, MAX_NEW_BYTES, text))
         hl_add_note(builder, "perf-map", "%s is larger than %d MB and was read only in part.", path,
@@ -69,17 +86,18 @@ void hl_perf_map_update(struct hl_perf_map *file, struct hl_jit_map *map,
         size_t length = strcspn(line, "\r\n");
         if (line + length == end && !is_last)
             break;
+        consume(file, line, length + (line + length < end));
         line[length] = '\0';
+        char *content = hl_skip_byte_order_mark(line);
         struct hl_perf_map_entry entry;
-        if (hl_perf_map_parse(line, &entry)) {
+        if (hl_perf_map_parse(content, &entry)) {
             struct hl_code code = {entry.start, entry.size_bytes, .kind = HL_KIND_JIT};
             hl_jit_map_add(map, memory, pid, code, hl_strdup(entry.name), loaded_ns);
-        } else if (*hl_trim(line)) {
+        } else if (*hl_trim(content)) {
             hl_add_note(builder, "perf-map",
                         "Lines of %s that do not read 'START SIZE name', in hex, were ignored.",
                         path);
         }
-        file->read_bytes += length + (line + length < end);
         line += length + 1;
     }
 }

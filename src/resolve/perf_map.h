@@ -7,6 +7,7 @@
 
 struct hl_perf_map {
     uint64_t read_bytes, read_ns;
+    char last_bytes[64]; // those before `read_bytes`, which tell a file that grew from a new one
 };
 
 struct hl_perf_map_entry {

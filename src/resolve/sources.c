@@ -16,7 +16,7 @@ enum {
 struct root {
     char *path;
     bool is_folder, is_from_user;
-    bool has_modules; // src.zip: "java.base/java/lang/String.java"
+    bool has_modules; // src.zip may: "java.base/java/lang/String.java"
     int64_t built_s;
     bool is_opened;
     zip_t *archive;
@@ -150,10 +150,12 @@ static void open_archive(struct root *root) {
     zip_int64_t count = root->archive ? zip_get_num_entries(root->archive, 0) : 0;
     for (zip_int64_t i = 0; i < count; i++) {
         const char *name = zip_get_name(root->archive, i, ZIP_FL_ENC_RAW);
-        if (name && root->has_modules && strchr(name, '/'))
-            name = strchr(name, '/') + 1;
-        if (name)
-            shput(root->entries, name, i);
+        if (!name)
+            continue;
+        shput(root->entries, name, i);
+        const char *slash = root->has_modules ? strchr(name, '/') : NULL;
+        if (slash && shgeti(root->entries, slash + 1) < 0)
+            shput(root->entries, slash + 1, i);
     }
 }
 
@@ -166,12 +168,14 @@ static bool read_from_archive(struct root *root, const char *name, struct file *
     if (!entry)
         return false;
     char block[16384];
-    zip_int64_t length;
+    zip_int64_t length = 0;
     while (file->text.length < MAX_FILE_BYTES &&
            (length = zip_fread(entry, block, sizeof block)) > 0)
         hl_text_append(&file->text, block, length);
     zip_fclose(entry);
-    return true;
+    if (length < 0)
+        hl_text_deinit(&file->text);
+    return length >= 0;
 }
 
 static bool read_from_disk(const char *path, struct file *file) {
@@ -193,25 +197,24 @@ static bool read_from_root(struct root *root, const char *name, struct file *fil
 }
 
 static bool find_text(struct hl_sources *sources, const char *name, struct file *file) {
-    bool is_absolute = name[0] == '/';
-    if (is_absolute && sources->trusts_paths && read_from_disk(name, file))
+    if (name[0] == '/' && sources->trusts_paths && read_from_disk(name, file))
         return true;
     // A tree built elsewhere is found by the longest end of the path that exists.
-    for (const char *end = name; end; end = is_absolute ? strchr(end, '/') : NULL) {
+    bool is_build_path = name[0] == '/' || name[0] == '.';
+    for (const char *end = name; end; end = is_build_path ? strchr(end, '/') : NULL) {
         end += *end == '/';
         if (hl_starts_with(end, "../") || strstr(end, "/../"))
             continue;
         HL_FOREACH (root, sources->roots)
-            if ((root->is_from_user || !is_absolute) && read_from_root(root, end, file))
+            if ((root->is_from_user || !is_build_path) && read_from_root(root, end, file))
                 return true;
     }
     return false;
 }
 
 static void split_lines(struct file *file) {
-    char *line = file->text.chars, *end = line + file->text.length;
-    if (hl_starts_with(line, "\xef\xbb\xbf"))
-        line += 3;
+    char *line = hl_skip_byte_order_mark(file->text.chars);
+    const char *end = file->text.chars + file->text.length;
     while (line < end) {
         char *stop = line;
         while (stop < end && *stop != '\n' && *stop != '\r')

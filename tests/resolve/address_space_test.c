@@ -1,0 +1,132 @@
+#include "resolve/address_space.h"
+
+#include "support/support.h"
+
+// The files do not exist, which leaves their modules without symbols but with a path.
+#define FILE_AT(start, name) ((struct hl_raw_mapping){start, (start) + 0x1000, 0, (name)[1], name})
+#define ANONYMOUS(start, end) ((struct hl_raw_mapping){start, end, 0, 0, ""})
+#define SPACE(name) HL_CLEANUP(hl_address_space_deinit) struct hl_address_space name = {0}
+
+static struct hl_modules *modules(void) {
+    static struct hl_modules all;
+    if (!all.by_identity)
+        hl_modules_init(&all, "");
+    return &all;
+}
+
+static void map(struct hl_address_space *space, uint64_t time_ns, struct hl_raw_mapping mapping) {
+    hl_address_space_map(space, modules(),
+                         &(struct hl_raw){.time_ns = time_ns, .mapping = mapping});
+}
+
+static void snapshot(struct hl_address_space *space, uint64_t time_ns, struct hl_raw_mapping only) {
+    hl_address_space_snapshot(space, modules(),
+                              &(struct hl_raw){.time_ns = time_ns, .snapshot = {&only, 1}});
+}
+
+static const char *file_at(const struct hl_address_space *space, uint64_t address,
+                           uint64_t time_ns) {
+    const struct hl_mapping *mapping = hl_address_space_find(space, address, time_ns);
+    return mapping ? mapping->module->path : "";
+}
+
+TEST(a_mapping_holds_its_start_but_not_its_end_or_its_past) {
+    SPACE(space);
+    map(&space, 10, FILE_AT(0x1000, "/a.so"));
+    assert_string_equal(file_at(&space, 0x1000, 10), "/a.so");
+    assert_string_equal(file_at(&space, 0x2000, 10), "");
+    assert_string_equal(file_at(&space, 0x1000, 9), "");
+    assert_string_equal(file_at(&space, UINT64_MAX, 10), "");
+}
+
+TEST(a_child_sees_its_parent_as_of_the_fork_and_until_its_exec) {
+    SPACE(parent);
+    SPACE(child);
+    map(&parent, 10, FILE_AT(0x1000, "/a.so"));
+    map(&parent, 30, FILE_AT(0x1000, "/b.so"));
+    hl_address_space_begin(&child, 50, NULL);
+    hl_address_space_begin(&child, 20, &parent);
+    assert_string_equal(file_at(&child, 0x1000, 40), "/a.so");
+    assert_string_equal(file_at(&child, 0x1000, 50), "");
+    assert_int_equal(hl_address_space_epoch_ns(&child, 49), 20);
+}
+
+TEST(reused_process_ids_may_be_each_others_parents) {
+    SPACE(a);
+    SPACE(b);
+    map(&a, 5, FILE_AT(0x1000, "/a.so"));
+    hl_address_space_begin(&b, 10, &a);
+    hl_address_space_begin(&a, 20, &b);
+    assert_string_equal(file_at(&a, 0x1000, 30), "/a.so");
+    assert_string_equal(file_at(&a, 0x5000, 30), "");
+}
+
+TEST(snapshots_date_a_library_from_the_one_before_unless_its_place_was_taken) {
+    SPACE(space);
+    snapshot(&space, 10, FILE_AT(0x1000, "/a.so"));
+    snapshot(&space, 20, FILE_AT(0x1000, "/b.so"));
+    snapshot(&space, 30, FILE_AT(0x5000, "/c.so"));
+    assert_string_equal(file_at(&space, 0x1000, 5), "/a.so");
+    assert_string_equal(file_at(&space, 0x1000, 15), "/a.so");
+    assert_string_equal(file_at(&space, 0x1000, 25), "/b.so");
+    assert_string_equal(file_at(&space, 0x5000, 25), "/c.so");
+    assert_string_equal(file_at(&space, 0x1000, 30), "");
+}
+
+TEST(a_late_snapshot_spares_what_was_mapped_after_it) {
+    SPACE(space);
+    map(&space, 20, FILE_AT(0x5000, "/b.so"));
+    snapshot(&space, 10, FILE_AT(0x1000, "/a.so"));
+    assert_string_equal(file_at(&space, 0x5000, 30), "/b.so");
+}
+
+TEST(a_jit_that_keeps_changing_protections_takes_bounded_room) {
+    SPACE(space);
+    map(&space, 1, FILE_AT(0x1000, "/a.so"));
+    for (uint64_t time_ns = 2; time_ns < 5000; time_ns++) {
+        map(&space, time_ns, ANONYMOUS(0x1000, 0x1800 + time_ns % 2 * 0x100));
+        map(&space, time_ns, ANONYMOUS(time_ns << 16, (time_ns + 1) << 16));
+    }
+    assert_in_range(arrlen(space.mappings), 2, 100);
+    assert_string_equal(file_at(&space, 0x1000, 5000), "");
+    assert_string_equal(file_at(&space, 0x1900, 5000), "/a.so");
+}
+
+TEST(the_latest_mapping_wins_in_whatever_order_they_arrive) {
+    enum {
+        COUNT = 8,
+        PAGES = 6
+    };
+    static const char *const paths[] = {"", "", "/a.so", "/b.so"};
+    for (uint64_t round = 0; round < 300; round++) {
+        uint64_t seed = round, order[COUNT] = {0};
+        struct hl_raw_mapping events[COUNT];
+        for (size_t i = 0; i < COUNT; i++) {
+            uint64_t start = next_random(&seed) % PAGES, file = next_random(&seed) % 4;
+            events[i] = (struct hl_raw_mapping){start, start + 1 + next_random(&seed) % 3, 0,
+                                                file / 2 * file, paths[file]};
+            size_t other = next_random(&seed) % (i + 1);
+            order[i] = order[other];
+            order[other] = i;
+        }
+        SPACE(space);
+        for (size_t i = 0; i < COUNT; i++)
+            map(&space, order[i], events[order[i]]);
+        for (uint64_t address = 0; address < PAGES; address++) {
+            const char *expected = "";
+            for (size_t i = 0; i < COUNT; i++) {
+                if (events[i].start <= address && address < events[i].end)
+                    expected = events[i].path;
+                assert_string_equal(file_at(&space, address, i), expected);
+            }
+        }
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(a_mapping_holds_its_start_but_not_its_end_or_its_past),
+          cmocka_unit_test(a_child_sees_its_parent_as_of_the_fork_and_until_its_exec),
+          cmocka_unit_test(reused_process_ids_may_be_each_others_parents),
+          cmocka_unit_test(snapshots_date_a_library_from_the_one_before_unless_its_place_was_taken),
+          cmocka_unit_test(a_late_snapshot_spares_what_was_mapped_after_it),
+          cmocka_unit_test(a_jit_that_keeps_changing_protections_takes_bounded_room),
+          cmocka_unit_test(the_latest_mapping_wins_in_whatever_order_they_arrive))
