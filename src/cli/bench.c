@@ -22,6 +22,7 @@ static const char usage[] =
     "  --out FILE              the recording (" HL_DEFAULT_RECORDING
     "); an earlier one is renamed\n"
     "  --java PROGRAM          the JVM to use (JAVA_HOME's, else the one on PATH)\n"
+    "  --java-arg OPTION       an option for JMH's own JVM, which its forks inherit\n"
     "  --sampler perf|timer    use only this one (perf where it is allowed, else timer)\n"
     "  --source-path PATH:...  more folders and jars with source text\n";
 
@@ -163,6 +164,8 @@ struct hl_error *hl_bench(int argc, char **argv, int *status) {
     if (!arguments->target)
         return hl_fail_usage("bench needs a JMH jar, as in 'hotlens bench target/benchmarks.jar'.");
     HL_TRY(hl_jmh_command(arguments->target, arguments->java, &bench.command));
+    for (size_t i = 0; i < arrlenu(arguments->for_java); i++)
+        arrins(bench.command, 1 + i, hl_strdup(arguments->for_java[i]));
     HL_FOREACH (word, arguments->for_jmh)
         arrput(bench.command, hl_strdup(*word));
     HL_AUTO_FREE char *program = hl_own_path(NULL);

@@ -14,6 +14,7 @@ enum role {
     // hotlens's own:
     RECORDING,
     JAVA,
+    JAVA_ARGUMENT,
     SAMPLER,
     SOURCE_PATH,
     HELP,
@@ -41,7 +42,7 @@ static const struct option jmh_options[] = {
 };
 
 static const struct option own_options[] = {
-    {"out", RECORDING},           {"java", JAVA}, {"sampler", SAMPLER},
+    {"out", RECORDING},           {"java", JAVA}, {"java-arg", JAVA_ARGUMENT}, {"sampler", SAMPLER},
     {"source-path", SOURCE_PATH}, {"help", HELP},
 };
 
@@ -87,6 +88,8 @@ static struct hl_error *take(struct hl_jmh_arguments *arguments, const struct op
         if (takes_value(option))
             arrput(arguments->for_jmh, hl_strdup(value));
     }
+    if (option->role == JAVA_ARGUMENT)
+        arrput(arguments->for_java, hl_strdup(value));
     if (option->role == SOURCE_PATH)
         arrput(arguments->source_paths, hl_strdup(value));
     const char **places[HELP + 1] = {[OUTPUT] = &arguments->output_file,
@@ -144,6 +147,7 @@ struct hl_error *hl_jmh_arguments_parse(char *const *words, size_t count,
 
 void hl_jmh_arguments_deinit(struct hl_jmh_arguments *arguments) {
     hl_strings_free(&arguments->source_paths);
+    hl_strings_free(&arguments->for_java);
     hl_strings_free(&arguments->for_jmh);
     hl_text_deinit(&arguments->asm_options);
 }

@@ -11,7 +11,7 @@
 struct hl_jmh_arguments {
     const char *target;
     const char *recording, *java, *sampler;
-    char **source_paths;
+    char **source_paths, **for_java;
     bool wants_help;
 
     char **for_jmh; // without hotlens's profiler

@@ -13,6 +13,7 @@ public class Shapes {
     private static final int ROUNDS = 5000;
     private long value = 1;
     private int divisor = 1021;
+    private final float[] floats = new float[1000];
 
     @Benchmark
     public long plain() {
@@ -44,6 +45,14 @@ public class Shapes {
     public long divides() {
         value = Long.MAX_VALUE / (value | 1) + divisor;
         return value;
+    }
+
+    @Benchmark
+    public float[] vectorizes() {
+        for (int i = 0; i < floats.length; i++) {
+            floats[i] = floats[i] * 0.5f + 1;
+        }
+        return floats;
     }
 
     @State(Scope.Thread)
