@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,7 +51,8 @@ static void send_maps(void) {
     int saved_errno = errno, cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     char *text = mmap(NULL, MAPS_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    int fd = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    // The process's own list is empty once its main thread has ended.
+    int fd = open("/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
     size_t length = fd >= 0 && text != MAP_FAILED ? read_executable_maps(fd, text) : 0;
     char *body = length ? hl_channel_reserve(&channel, length + 1, hl_now_ns()) : NULL;
     if (body)
@@ -67,6 +69,7 @@ static void send_maps(void) {
 
 static void join_hotlens(void) {
     int saved_errno = errno;
+    hl_timers_forget_thread();
     hl_channel_close(&channel);
     if (hl_channel_open(&channel, channel_name, RING_BYTES)) {
         channel_owner = getpid();
@@ -77,10 +80,27 @@ static void join_hotlens(void) {
     errno = saved_errno;
 }
 
+// A program that needs no library, such as a pure Go one, sets its signal handlers behind libc's
+// back and would die of the timer's signal.
+static int needs_libraries(struct dl_phdr_info *program, size_t size_bytes, void *answer) {
+    (void)size_bytes;
+    for (size_t i = 0; i < program->dlpi_phnum; i++) {
+        if (program->dlpi_phdr[i].p_type != PT_DYNAMIC)
+            continue;
+        const ElfW(Dyn) *entry = (void *)(program->dlpi_addr + program->dlpi_phdr[i].p_vaddr);
+        for (; entry->d_tag != DT_NULL; entry++)
+            *(bool *)answer |= entry->d_tag == DT_NEEDED;
+    }
+    return 1; // the program comes first
+}
+
 __attribute__((constructor)) static void start_probe(void) {
     int saved_errno = errno;
     const char *name = getenv(HL_CHANNEL_VARIABLE), *period = getenv(HL_PERIOD_VARIABLE);
-    if (name && period && hl_timers_init(strtoull(period, NULL, 10)) && hl_signals_init()) {
+    bool uses_libc = false;
+    dl_iterate_phdr(needs_libraries, &uses_libc);
+    if (name && period && uses_libc && hl_timers_init(strtoull(period, NULL, 10)) &&
+        hl_signals_init()) {
         strncpy(channel_name, name, sizeof channel_name - 1);
         pthread_atfork(NULL, NULL, join_hotlens);
         join_hotlens();

@@ -22,6 +22,8 @@ struct hl_channel *hl_probe_channel(void);
 // timers.c
 bool hl_timers_init(uint64_t period_ns);
 void hl_timers_start_thread(void);
+// A child inherits no timers, and its program may get their ids.
+void hl_timers_forget_thread(void);
 // True if the signal came from one of the timers.
 bool hl_timers_sample(const siginfo_t *info, const void *context);
 

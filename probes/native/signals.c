@@ -5,14 +5,29 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sys/auxv.h>
+
+// Old programs still call sigset and sigignore.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
+#ifndef AT_MINSIGSTKSZ
+#define AT_MINSIGSTKSZ 51
+#endif
+
+enum {
+    HANDLER_STACK_BYTES = 1024,
+    USUAL_SIGNAL_FRAME_BYTES = 4096, // for kernels that do not tell
+};
 
 static bool is_active;
 static struct sigaction program_action;
+static bool handler_seems_to_block[NSIG];
 static HL_THREAD_LOCAL bool thread_seems_blocked;
 
 static __typeof__(&sigaction) original_sigaction;
 static __typeof__(&pthread_sigmask) original_sigmask;
-static __typeof__(&signal) original_signal, original_sysv_signal;
+static __typeof__(&signal) original_signal, original_sysv_signal, original_sigset;
+static __typeof__(&sigaltstack) original_sigaltstack;
 
 // dlsym is not signal-safe, so this runs at load, or at a first use that comes even earlier.
 __attribute__((constructor)) static void find_originals(void) {
@@ -20,6 +35,8 @@ __attribute__((constructor)) static void find_originals(void) {
         return;
     original_signal = HL_NEXT(signal);
     original_sysv_signal = HL_NEXT(sysv_signal);
+    original_sigset = HL_NEXT(sigset);
+    original_sigaltstack = HL_NEXT(sigaltstack);
     original_sigmask = HL_NEXT(pthread_sigmask);
     original_sigaction = HL_NEXT(sigaction);
 }
@@ -56,23 +73,49 @@ void hl_signals_start_thread(bool seems_blocked) {
     thread_seems_blocked = seems_blocked || sigismember(&before, HL_TIMER_SIGNAL);
 }
 
-bool hl_signals_init(void) {
+static bool install_handler(int flags, struct sigaction *before) {
     struct sigaction action = {.sa_sigaction = on_signal,
-                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+                               .sa_flags = SA_SIGINFO | SA_RESTART | flags};
     // A handler of the program's that jumps away must not leave a message half written.
     sigfillset(&action.sa_mask);
+    return original_sigaction(HL_TIMER_SIGNAL, &action, before) == 0;
+}
+
+bool hl_signals_init(void) {
     find_originals();
-    is_active = original_sigaction(HL_TIMER_SIGNAL, &action, &program_action) == 0;
+    // Runtimes with small stacks of their own, such as Go's, expect handlers on the signal stack.
+    is_active = install_handler(SA_ONSTACK, &program_action);
     if (is_active)
         hl_signals_start_thread(false);
     return is_active;
 }
 
+// A handler that blocks everything is still sampled, unless it runs on a signal stack, which may
+// have no room for a second frame.
+static int set_other_action(int number, const struct sigaction *action, struct sigaction *before) {
+    struct sigaction applied;
+    bool hides_block = action && !(action->sa_flags & SA_ONSTACK) &&
+                       sigismember(&action->sa_mask, HL_TIMER_SIGNAL);
+    if (hides_block) {
+        applied = *action;
+        sigdelset(&applied.sa_mask, HL_TIMER_SIGNAL);
+    }
+    if (original_sigaction(number, hides_block ? &applied : action, before) != 0)
+        return -1;
+    if (before && handler_seems_to_block[number])
+        sigaddset(&before->sa_mask, HL_TIMER_SIGNAL);
+    if (action)
+        handler_seems_to_block[number] = hides_block;
+    return 0;
+}
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved.
 HL_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *before) {
     find_originals();
-    if (!is_active || number != HL_TIMER_SIGNAL)
+    if (!is_active)
         return original_sigaction(number, action, before);
+    if (number != HL_TIMER_SIGNAL)
+        return set_other_action(number, action, before);
     struct sigaction replaced = program_action;
     if (action)
         program_action = *action;
@@ -83,10 +126,15 @@ HL_EXPORT int sigaction(int number, const struct sigaction *action, struct sigac
 
 static sighandler_t set_handler(__typeof__(&signal) *original, int number, sighandler_t handler) {
     find_originals();
-    if (!is_active || number != HL_TIMER_SIGNAL)
-        return (*original)(number, handler);
+    if (!is_active || number != HL_TIMER_SIGNAL) {
+        sighandler_t before = (*original)(number, handler);
+        if (before != SIG_ERR && handler != SIG_HOLD)
+            handler_seems_to_block[number] = false;
+        return before;
+    }
     sighandler_t replaced = program_action.sa_handler;
-    program_action = (struct sigaction){.sa_handler = handler};
+    if (handler != SIG_HOLD)
+        program_action = (struct sigaction){.sa_handler = handler};
     return replaced;
 }
 
@@ -97,6 +145,40 @@ HL_EXPORT sighandler_t signal(int number, sighandler_t handler) {
 // What `signal` means to a program compiled as strict ISO C.
 HL_EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler) {
     return set_handler(&original_sysv_signal, number, handler);
+}
+
+HL_EXPORT sighandler_t sysv_signal(int number, sighandler_t handler) {
+    return set_handler(&original_sysv_signal, number, handler);
+}
+
+HL_EXPORT sighandler_t ssignal(int number, sighandler_t handler) {
+    return set_handler(&original_signal, number, handler);
+}
+
+HL_EXPORT sighandler_t bsd_signal(int number, sighandler_t handler) __THROW
+    __attribute__((alias("ssignal")));
+
+HL_EXPORT sighandler_t sigset(int number, sighandler_t handler) {
+    return set_handler(&original_sigset, number, handler);
+}
+
+HL_EXPORT int sigignore(int number) {
+    return sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+}
+
+// The kernel accepts a stack that is too small for today's registers, and kills the program at the
+// first signal that is to run on it.
+HL_EXPORT int sigaltstack(const stack_t *stack, stack_t *before) {
+    find_originals();
+    if (is_active && stack && !(stack->ss_flags & SS_DISABLE)) {
+        int saved_errno = errno;
+        size_t frame_bytes = getauxval(AT_MINSIGSTKSZ);
+        frame_bytes = frame_bytes ? frame_bytes : USUAL_SIGNAL_FRAME_BYTES;
+        if (stack->ss_size < frame_bytes + HANDLER_STACK_BYTES)
+            install_handler(0, NULL);
+        errno = saved_errno;
+    }
+    return original_sigaltstack(stack, before);
 }
 
 HL_EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *before) {

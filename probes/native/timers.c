@@ -53,6 +53,10 @@ static void stop_thread(void *unused) {
     thread_timer = -1;
 }
 
+void hl_timers_forget_thread(void) {
+    thread_timer = -1;
+}
+
 bool hl_timers_init(uint64_t period_ns) {
     timer_period_ns = period_ns;
     return period_ns && pthread_key_create(&thread_exit_key, stop_thread) == 0;
