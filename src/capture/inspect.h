@@ -10,6 +10,9 @@
 uint32_t *hl_inspect_thread_ids(uint32_t pid);
 uint32_t *hl_inspect_children(uint32_t pid);
 
+// The process that a thread belongs to, or `tid` itself if there is no such thread.
+uint32_t hl_inspect_process_of(uint32_t tid);
+
 struct hl_process_status {
     uint32_t parent;
     bool has_ended;

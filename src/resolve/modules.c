@@ -81,7 +81,8 @@ struct hl_module_file *hl_modules_open(struct hl_modules *modules, uint32_t pid,
     // A file that hotlens holds open keeps its inode number, so a deleted one is found again.
     HL_AUTO_FREE char *identity = hl_format("%" PRIu64 " %s", mapping->inode, path);
     struct hl_module_file *known = shget(modules->by_identity, identity);
-    if (known && (fd < 0 || known->modified_s == status.st_mtime)) {
+    if (known && (fd < 0 || (known->modified_s == status.st_mtime &&
+                             known->modified_ns == status.st_mtim.tv_nsec))) {
         hl_close_variable(&fd);
         return known;
     }
@@ -95,6 +96,7 @@ struct hl_module_file *hl_modules_open(struct hl_modules *modules, uint32_t pid,
         .path = hl_strdup(path),
         .inode = mapping->inode,
         .modified_s = status.st_mtime,
+        .modified_ns = status.st_mtim.tv_nsec,
         .kind = strcmp(hl_base_name(path), "libjvm.so") == 0 ? HL_KIND_JVM : HL_KIND_NATIVE,
     };
     struct hl_error *error = load(module, fd, mapping, modules->debug_roots);

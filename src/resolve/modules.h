@@ -8,8 +8,8 @@
 struct hl_module_file {
     char *path;
     uint64_t inode;
-    int64_t modified_s;
-    struct hl_elf *elf; // NULL if it could not be opened, and then `problem` says why
+    int64_t modified_s, modified_ns; // the latter within the second
+    struct hl_elf *elf;              // NULL if it could not be opened, and then `problem` says why
     char *problem;
     enum hl_kind kind;
     uint32_t id; // its row in `modules`, or 0

@@ -38,6 +38,27 @@ uint32_t *hl_inspect_thread_ids(uint32_t pid) {
     return numbered_entries(folder);
 }
 
+// A main thread that has ended shows no memory, though the other threads still do.
+static bool read_memory_file(uint32_t pid, const char *name, struct hl_text *text) {
+    bool is_read = read_process_file(pid, name, text);
+    if (text->length)
+        return is_read;
+    int cause = errno;
+    HL_AUTO_ARRAY uint32_t *tids = hl_inspect_thread_ids(pid);
+    HL_FOREACH (tid, tids)
+        if (!text->length)
+            is_read = read_process_file(*tid, name, text);
+    errno = cause;
+    return is_read;
+}
+
+uint32_t hl_inspect_process_of(uint32_t tid) {
+    HL_AUTO_TEXT struct hl_text text = {0};
+    read_process_file(tid, "status", &text);
+    const char *line = strstr(hl_text_string(&text), "\nTgid:");
+    return line ? strtoul(line + strlen("\nTgid:"), NULL, 10) : tid;
+}
+
 bool hl_inspect_status(uint32_t pid, struct hl_process_status *status) {
     HL_AUTO_TEXT struct hl_text text = {0};
     // The name, in parentheses, can hold anything.
@@ -81,7 +102,7 @@ uint32_t *hl_inspect_children(uint32_t pid) {
 
 char *hl_inspect_command(uint32_t pid) {
     struct hl_text text = {0};
-    read_process_file(pid, "cmdline", &text);
+    read_memory_file(pid, "cmdline", &text);
     for (size_t i = 0; i + 1 < text.length; i++)
         if (text.chars[i] == '\0')
             text.chars[i] = ' ';
@@ -102,7 +123,7 @@ void hl_inspect_thread_names(uint32_t pid, uint64_t time_ns, struct hl_sink sink
 }
 
 bool hl_inspect_maps(uint32_t pid, struct hl_text *maps) {
-    return read_process_file(pid, "maps", maps);
+    return read_memory_file(pid, "maps", maps);
 }
 
 // "start-end r-xp offset device inode   path"

@@ -138,30 +138,46 @@ void hl_probes_release(struct hl_probes *probes) {
     arrfree(probes->waiting);
 }
 
+struct snapshot {
+    uint32_t pid;
+    uint64_t time_ns;
+    struct hl_text maps;
+};
+
 // The timer probe cannot see dlopen, so the maps of a process that it samples are read from here.
-static void drain_with_maps(struct hl_probe_ring *ring, struct hl_sink sink) {
-    HL_AUTO_TEXT struct hl_text maps = {0};
-    uint64_t samples_before = ring->samples;
-    hl_probe_ring_drain(ring, false, sink);
-    uint64_t time_ns = hl_now_ns();
-    if (ring->samples == samples_before || !hl_inspect_maps(ring->pid, &maps))
-        return;
-    hl_probe_ring_drain(ring, false, sink); // its own snapshots of an earlier time go first
-    hl_emit_maps(hl_text_string(&maps), ring->pid, time_ns, sink);
+static struct snapshot *drain_and_read_maps(struct hl_probes *probes, struct hl_sink sink) {
+    struct snapshot *snapshots = NULL;
+    HL_FOREACH (ring, probes->rings) {
+        uint64_t samples_before = ring->samples;
+        hl_probe_ring_drain(ring, false, sink);
+        if (ring->samples == samples_before)
+            continue;
+        struct snapshot snapshot = {.pid = ring->pid, .time_ns = hl_now_ns()};
+        if (hl_inspect_maps(ring->pid, &snapshot.maps))
+            arrput(snapshots, snapshot);
+        else
+            hl_text_deinit(&snapshot.maps);
+    }
+    return snapshots;
 }
 
 void hl_probes_drain(struct hl_probes *probes, bool is_last, struct hl_sink sink) {
+    HL_AUTO_ARRAY struct snapshot *snapshots = drain_and_read_maps(probes, sink);
+    // What happened before a snapshot goes first, and an exec is told in a ring that may be new.
+    if (snapshots)
+        hl_probes_accept(probes);
     struct hl_probe_ring *alive = NULL;
     HL_FOREACH (ring, probes->rings) {
-        bool has_ended = kill((pid_t)ring->pid, 0) != 0 && errno == ESRCH;
-        if (!has_ended)
-            drain_with_maps(ring, sink);
-        if (has_ended || is_last) {
-            hl_probe_ring_drain(ring, true, sink);
+        bool is_done = is_last || (kill((pid_t)ring->pid, 0) != 0 && errno == ESRCH);
+        hl_probe_ring_drain(ring, is_done, sink);
+        if (is_done)
             unmap_ring(ring);
-        } else {
+        else
             arrput(alive, *ring);
-        }
+    }
+    HL_FOREACH (snapshot, snapshots) {
+        hl_emit_maps(hl_text_string(&snapshot->maps), snapshot->pid, snapshot->time_ns, sink);
+        hl_text_deinit(&snapshot->maps);
     }
     arrfree(probes->rings);
     probes->rings = alive;
