@@ -5,6 +5,7 @@
 #include "recording/recording.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,16 +21,29 @@ void hl_say(const char *format, ...) {
     fprintf(stderr, "hotlens: %s\n", printable);
 }
 
+static void do_nothing(int number) {
+    (void)number;
+}
+
+void hl_survive_signal(int number) {
+    struct sigaction action;
+    if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+        sigaction(number, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART},
+                  NULL);
+}
+
 struct hl_error *hl_next_option(int argc, char **argv, const char *letters,
                                 const struct option *options, int *option) {
     opterr = 0;
+    int index_before = optind;
     *option = getopt_long(argc, argv, letters, options, NULL);
     const char *word = argv[optind - 1];
     if (*option == ':')
         return hl_fail_usage("%s needs a value. See 'hotlens %s --help'.", word, argv[0]);
     if (*option != '?')
         return NULL;
-    if (optopt && !hl_starts_with(word, "--"))
+    bool is_inside_letters = optind == index_before; // and then `word` is the one before them
+    if (optopt && (is_inside_letters || !hl_starts_with(word, "--")))
         return hl_fail_usage("unknown option -%c. See 'hotlens %s --help'.", optopt, argv[0]);
     HL_AUTO_FREE char *name = hl_format("%.*s", (int)strcspn(word + 2, "="), word + 2);
     struct hl_names names = {.rows = options, .row_size = sizeof *options};
@@ -52,8 +66,24 @@ struct hl_error *hl_add_source_paths(char ***paths, const char *list) {
     return NULL;
 }
 
+// Moving /dev/stdout aside would rename the link itself.
+static bool is_standard_stream(const char *path) {
+    struct stat file, stream;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return false;
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fstat(fd, &stream) == 0 && stream.st_dev == file.st_dev && stream.st_ino == file.st_ino)
+            return true;
+    return false;
+}
+
 struct hl_error *hl_output_create(struct hl_output *output, const char *path) {
-    *output = (struct hl_output){.path = path};
+    *output = (struct hl_output){0};
+    if (!*path || strcmp(path, "-") == 0 || is_standard_stream(path))
+        return hl_fail_usage("cannot record to '%s': standard output and the other streams belong "
+                             "to the program. Give --out a file of its own.",
+                             path);
+    output->path = path;
     return hl_recording_create(path, &output->moved_to);
 }
 

@@ -25,6 +25,9 @@ hl_command hl_jmh_check, hl_jmh_start, hl_jmh_fork, hl_jmh_report;
 // One line on standard error, in which other people's text cannot steer the terminal.
 void hl_say(const char *format, ...) HL_PRINTF(1);
 
+// Turns SIGPIPE or SIGXFSZ into a failed write. Unlike ignoring it, this does not pass to commands.
+void hl_survive_signal(int number);
+
 // getopt_long, with an error for a wrong option. Sets `option` to -1 after the last one.
 struct hl_error *hl_next_option(int argc, char **argv, const char *letters,
                                 const struct option *options, int *option);

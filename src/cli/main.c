@@ -3,6 +3,7 @@
 #include "base/words.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 static const char usage[] =
@@ -50,6 +51,7 @@ static struct hl_error *dispatch(int argc, char **argv, int *status) {
 }
 
 int main(int argc, char **argv) {
+    hl_survive_signal(SIGXFSZ);
     int status = 0;
     struct hl_error *error = dispatch(argc, argv, &status);
     if (!error && (fflush(stdout) != 0 || ferror(stdout)))

@@ -5,6 +5,8 @@
 #include "recording/recording.h"
 #include "run/session.h"
 
+#include <signal.h>
+
 static const char usage[] =
     "Usage: hotlens record [options] -- COMMAND...\n"
     "       hotlens record [options] --pid PID [--duration TIME]\n"
@@ -47,7 +49,7 @@ struct request {
     struct hl_session session;
     struct hl_wishes wishes;
     char **source_paths, **command;
-    bool is_quiet, wants_help;
+    bool is_quiet, wants_help, died_of_ctrl_c;
 };
 
 static void request_deinit(struct request *request) {
@@ -69,7 +71,7 @@ static struct hl_error *take(struct request *request, int option, const char *va
         return hl_wish_sampler(&request->wishes, value);
     case 'p':
         HL_TRY(hl_parse_integer("--pid", value, 1, INT32_MAX, &pid));
-        request->session.pid = pid;
+        request->session.pid = hl_inspect_process_of(pid);
         return NULL;
     case DURATION:
         return hl_parse_duration("--duration", value, &request->session.duration_ns);
@@ -127,10 +129,20 @@ static void sum_up(const char *path) {
     hl_error_destroy(error);
 }
 
+static struct hl_error *make_plan(struct hl_plan *plan, const struct request *request) {
+    struct hl_error *error = hl_plan_init(plan, &request->wishes);
+    if (!error || !request->session.pid || request->wishes.event_count)
+        return error;
+    struct hl_error *advice = hl_fail(
+        "%s Or start the program under hotlens, which can then use timers.", error->message);
+    hl_error_destroy(error);
+    return advice;
+}
+
 static struct hl_error *record(struct request *request, int *status) {
     struct hl_session *session = &request->session;
     HL_AUTO_PLAN struct hl_plan plan = {0};
-    HL_TRY(hl_plan_init(&plan, &request->wishes));
+    HL_TRY(make_plan(&plan, request));
     session->plan = &plan;
     session->command = request->command;
     session->source_paths = request->source_paths;
@@ -146,6 +158,7 @@ static struct hl_error *record(struct request *request, int *status) {
     struct hl_error *error = hl_session_run(session, &builder, &outcome);
     session->plan = NULL;
     *status = outcome.exit.status;
+    request->died_of_ctrl_c = outcome.exit.signal == SIGINT && outcome.exit.interruption == SIGINT;
     if (error && outcome.has_run)
         hl_say("the program was left to run on; the recording keeps what came before this error");
     if (!error && !request->is_quiet)
@@ -168,5 +181,10 @@ struct hl_error *hl_record(int argc, char **argv, int *status) {
     for (int i = optind; i < argc; i++)
         arrput(request.command, argv[i]);
     HL_TRY(check(&request));
-    return record(&request, status);
+    hl_survive_signal(SIGPIPE);
+    HL_TRY(record(&request, status));
+    // A shell stops its script at Ctrl-C only if the command died of it.
+    if (request.died_of_ctrl_c)
+        raise(SIGINT);
+    return NULL;
 }
