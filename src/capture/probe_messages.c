@@ -124,7 +124,7 @@ void hl_probe_ring_drain(struct hl_probe_ring *ring, bool is_last, struct hl_sin
         if (type == HL_MESSAGE_UNFINISHED && !is_last)
             break;
         if (size_bytes == 0 || size_bytes % sizeof *message ||
-            size_bytes > ring->data_bytes - start)
+            size_bytes > ring->data_bytes - start || size_bytes > head - ring->tail)
             break;
         // A copy, so that the bytes cannot change between a check and a use.
         HL_AUTO_FREE void *copy = hl_copy(message + 1, size_bytes - sizeof *message);

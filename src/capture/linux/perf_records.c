@@ -57,8 +57,10 @@ static bool read_notice(struct hl_reader *body, struct perf_event_header header,
         event->parent.tid = hl_read_u32(body);
         return true;
     case PERF_RECORD_LOST:
+    case PERF_RECORD_LOST_SAMPLES: // by the hardware, before they reached the ring
         event->type = HL_RAW_COUNT;
-        hl_read_u64(body); // id
+        if (header.type == PERF_RECORD_LOST)
+            hl_read_u64(body); // id
         event->count.name = HL_COUNTER_LOST;
         event->count.value = hl_read_u64(body);
         return true;

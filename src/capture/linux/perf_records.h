@@ -5,8 +5,8 @@
 #include "base/reader.h"
 #include "model/raw.h"
 
-// Reads one record. `id` is the kernel's id of a sample's event. False for a record of no interest,
-// and at the end or at a malformed one, which leaves `records` failed.
+// Reads one record. `id` is the kernel's id of a sample's event. False for a record that is of no
+// interest or too short. At the end, or where the next record cannot be found, `records` fails too.
 bool hl_perf_read_record(struct hl_reader *records, struct hl_raw *event, uint64_t *id);
 
 #endif
