@@ -19,7 +19,7 @@ struct hl_source_text {
     int64_t built_s; // when the jar beside the file was built, or 0
 };
 
-// `file` is a path from DWARF, or "java/util/HashMap.java". Lines count from 1.
-struct hl_source_text hl_sources_line(struct hl_sources *sources, const char *file, uint32_t line);
+// `name` is a path from DWARF, or "java/util/HashMap.java". Lines count from 1.
+struct hl_source_text hl_sources_line(struct hl_sources *sources, const char *name, uint32_t line);
 
 #endif

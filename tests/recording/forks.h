@@ -102,6 +102,7 @@ static inline void write_fork(const char *path, uint64_t seed, size_t frames, si
 }
 
 static inline void assert_same(const struct hl_profile *a, const struct hl_profile *b) {
+    check(a, "the fork is missing");
     assert_int_equal(arrlen(a->strings), arrlen(b->strings));
     for (size_t i = 0; i < arrlenu(a->strings); i++)
         assert_string_equal(a->strings[i], b->strings[i]);

@@ -147,7 +147,7 @@ static void mutate(struct hl_profile *profile, uint64_t *seed) {
     const struct hl_column *column = &table->columns[next_random(seed) % columns];
     uint64_t choice = next_random(seed) % 10, value = awkward_number(seed);
     size_t row = rows ? next_random(seed) % rows : 0;
-    if (choice == 0) {
+    if (choice == 0 && arrlenu(profile->bytes)) {
         profile->bytes[value % arrlenu(profile->bytes)] = next_random(seed);
         return;
     }
