@@ -27,6 +27,10 @@ void hl_timers_forget_thread(void);
 // True if the signal came from one of the timers.
 bool hl_timers_sample(const siginfo_t *info, const void *context);
 
+// signal_stacks.c
+void hl_signal_stack_start_thread(void);
+void hl_signal_stack_stop_thread(void);
+
 // signals.c
 bool hl_signals_init(void);
 // Whether the program believes that this thread blocks the timer's signal.

@@ -5,19 +5,9 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <sys/auxv.h>
 
 // Old programs still call sigset and sigignore.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-
-#ifndef AT_MINSIGSTKSZ
-#define AT_MINSIGSTKSZ 51
-#endif
-
-enum {
-    HANDLER_STACK_BYTES = 1024,
-    USUAL_SIGNAL_FRAME_BYTES = 4096, // for kernels that do not tell
-};
 
 static bool is_active;
 static struct sigaction program_action;
@@ -27,7 +17,6 @@ static HL_THREAD_LOCAL bool thread_seems_blocked;
 static __typeof__(&sigaction) original_sigaction;
 static __typeof__(&pthread_sigmask) original_sigmask;
 static __typeof__(&signal) original_signal, original_sysv_signal, original_sigset;
-static __typeof__(&sigaltstack) original_sigaltstack;
 
 // dlsym is not signal-safe, so this runs at load, or at a first use that comes even earlier.
 __attribute__((constructor)) static void find_originals(void) {
@@ -36,7 +25,6 @@ __attribute__((constructor)) static void find_originals(void) {
     original_signal = HL_NEXT(signal);
     original_sysv_signal = HL_NEXT(sysv_signal);
     original_sigset = HL_NEXT(sigset);
-    original_sigaltstack = HL_NEXT(sigaltstack);
     original_sigmask = HL_NEXT(pthread_sigmask);
     original_sigaction = HL_NEXT(sigaction);
 }
@@ -73,18 +61,13 @@ void hl_signals_start_thread(bool seems_blocked) {
     thread_seems_blocked = seems_blocked || sigismember(&before, HL_TIMER_SIGNAL);
 }
 
-static bool install_handler(int flags, struct sigaction *before) {
+bool hl_signals_init(void) {
     struct sigaction action = {.sa_sigaction = on_signal,
-                               .sa_flags = SA_SIGINFO | SA_RESTART | flags};
+                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     // A handler of the program's that jumps away must not leave a message half written.
     sigfillset(&action.sa_mask);
-    return original_sigaction(HL_TIMER_SIGNAL, &action, before) == 0;
-}
-
-bool hl_signals_init(void) {
     find_originals();
-    // Runtimes with small stacks of their own, such as Go's, expect handlers on the signal stack.
-    is_active = install_handler(SA_ONSTACK, &program_action);
+    is_active = original_sigaction(HL_TIMER_SIGNAL, &action, &program_action) == 0;
     if (is_active)
         hl_signals_start_thread(false);
     return is_active;
@@ -164,21 +147,6 @@ HL_EXPORT sighandler_t sigset(int number, sighandler_t handler) {
 
 HL_EXPORT int sigignore(int number) {
     return sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
-}
-
-// The kernel accepts a stack that is too small for today's registers, and kills the program at the
-// first signal that is to run on it.
-HL_EXPORT int sigaltstack(const stack_t *stack, stack_t *before) {
-    find_originals();
-    if (is_active && stack && !(stack->ss_flags & SS_DISABLE)) {
-        int saved_errno = errno;
-        size_t frame_bytes = getauxval(AT_MINSIGSTKSZ);
-        frame_bytes = frame_bytes ? frame_bytes : USUAL_SIGNAL_FRAME_BYTES;
-        if (stack->ss_size < frame_bytes + HANDLER_STACK_BYTES)
-            install_handler(0, NULL);
-        errno = saved_errno;
-    }
-    return original_sigaltstack(stack, before);
 }
 
 HL_EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *before) {

@@ -51,6 +51,7 @@ static void stop_thread(void *unused) {
     if (thread_timer >= 0)
         syscall(SYS_timer_delete, thread_timer);
     thread_timer = -1;
+    hl_signal_stack_stop_thread();
 }
 
 void hl_timers_forget_thread(void) {
@@ -81,6 +82,7 @@ void hl_timers_start_thread(void) {
         hl_probe_channel()->ring->lost_messages++;
         return;
     }
+    hl_signal_stack_start_thread();
     // A first period of random length keeps short threads from being missed as a rule.
     uint64_t first_ns = 1 + (hl_now_ns() * UINT64_C(0x9e3779b97f4a7c15) >> 16) % timer_period_ns;
     struct itimerspec periods = {.it_interval = timespec_of(timer_period_ns),

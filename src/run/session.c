@@ -130,9 +130,10 @@ static void add_last_notes(struct state *state) {
                     "hotlens's agent never reported from the JVM, so Java code has no names. "
                     "Check that the JVM started, and that it is HotSpot.");
     else
-        hl_add_note(state->builder, "probe-missing",
-                    "The timer could not enter the program: it may be statically linked, setuid, "
-                    "or for another C library. Link it dynamically, or use the perf sampler.");
+        hl_add_note(
+            state->builder, "probe-missing",
+            "The timer could not enter the program: it may be statically linked, setuid, "
+            "pure Go, or for another C library. Link it dynamically, or use the perf sampler.");
 }
 
 static struct hl_exit finish(struct state *state) {

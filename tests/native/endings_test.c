@@ -62,6 +62,17 @@ TEST(ctrl_c_ends_everything_and_keeps_the_samples) {
     assert_gone("child");
 }
 
+TEST(ctrl_c_at_a_terminal_does_the_same) {
+    require_program("script");
+    build("steps");
+    struct output recorded = script("{ await_flag ready; printf '\\003'; } | SHELL=/bin/sh script "
+                                    "-qec \"exec ${RECORD[*]} -- " WAITING_FAMILY "\" /dev/null");
+    assert_status(recorded, 130);
+    assert_kept("interrupted");
+    assert_gone("ready");
+    assert_gone("child");
+}
+
 // A shell goes on with its script unless the command itself died of the signal.
 TEST(ctrl_c_also_stops_a_script_that_runs_hotlens) {
     build("steps");
@@ -96,6 +107,7 @@ RUN_TESTS(ON_BOTH(a_program_that_cannot_run_is_explained_and_leaves_no_recording
           ON_BOTH(a_crash_is_reported_and_ends_the_children),
           ON_BOTH(a_killed_program_keeps_its_samples),
           ON_BOTH(ctrl_c_ends_everything_and_keeps_the_samples),
+          ON_ANY(ctrl_c_at_a_terminal_does_the_same),
           ON_ANY(ctrl_c_also_stops_a_script_that_runs_hotlens),
           ON_BOTH(a_signal_to_hotlens_alone_is_passed_on),
           ON_BOTH(when_hotlens_is_killed_the_program_runs_on_and_the_recording_stays))

@@ -68,7 +68,7 @@ TEST(what_a_command_leaves_running_on_purpose_runs_on) {
 
 static void assert_unharmed_and_sampled(const char *habit) {
     build("habits");
-    assert_between(seconds_in(profile_of("./habits %s", habit), "work"), 0.1, 0.6);
+    assert_between(seconds_in(profile_of("./habits %s", habit), "work"), 0.1, 0.8);
 }
 
 #define HABIT(test, habit)                                                                         \
@@ -84,6 +84,8 @@ HABIT(a_program_that_catches_all_signals_gets_only_its_own, "catch")
 HABIT(a_handler_that_blocks_all_signals_is_sampled, "slow-handler")
 HABIT(a_program_may_fork_a_lot, "fork")
 HABIT(a_thread_may_have_the_smallest_stack, "small-stack")
+HABIT(a_stack_may_be_nearly_full, "full-stack")
+HABIT(a_program_may_start_many_threads, "many-threads")
 HABIT(a_program_may_have_a_signal_stack, "signal-stack")
 HABIT(a_program_may_have_a_signal_stack_too_small_to_use, "tiny-signal-stack")
 HABIT(a_program_may_use_c11_threads, "c11-thread")
@@ -115,5 +117,6 @@ RUN_TESTS(ON_BOTH(input_output_arguments_and_status_pass_through),
           ON_BOTH(a_handler_that_blocks_all_signals_is_sampled), ON_BOTH(a_program_may_fork_a_lot),
           ON_BOTH(a_thread_may_have_the_smallest_stack), ON_BOTH(a_program_may_have_a_signal_stack),
           ON_BOTH(a_program_may_have_a_signal_stack_too_small_to_use),
+          ON_BOTH(a_stack_may_be_nearly_full), ON_BOTH(a_program_may_start_many_threads),
           ON_BOTH(a_program_may_use_c11_threads), ON_BOTH(a_program_may_close_all_files),
           ON_BOTH(a_go_program_that_bypasses_libc_is_unharmed), ON_BOTH(sleep_is_not_interrupted))

@@ -11,9 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <threads.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -130,15 +132,46 @@ static void use_small_stack(void) {
     run_thread(&attributes);
 }
 
-static void work_with_signal_stack(size_t size_bytes) {
+static void work_in_coroutine(void) {
+    work(0.2);
+}
+
+static char *guarded_memory(size_t size_bytes) {
     size_t guard_bytes = 1 << 16;
     char *guard = mmap(NULL, guard_bytes + size_bytes, 0, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    stack_t stack = {.ss_sp = guard + guard_bytes, .ss_size = size_bytes}, before;
-    EXPECT(mprotect(stack.ss_sp, size_bytes, PROT_READ | PROT_WRITE) == 0);
+    EXPECT(mprotect(guard + guard_bytes, size_bytes, PROT_READ | PROT_WRITE) == 0);
+    return guard + guard_bytes;
+}
+
+// With no room for a signal's frame, like any stack that is nearly full.
+static void *run_coroutine(void *unused) {
+    ucontext_t caller, coroutine;
+    work(0.001); // the dynamic linker needs a real stack to bind clock_gettime
+    getcontext(&coroutine);
+    coroutine.uc_stack = (stack_t){.ss_sp = guarded_memory(768), .ss_size = 768};
+    coroutine.uc_link = &caller;
+    makecontext(&coroutine, work_in_coroutine, 0);
+    EXPECT(swapcontext(&caller, &coroutine) == 0);
+    return unused;
+}
+
+static void fill_stacks(void) {
+    pthread_t thread;
+    run_coroutine(NULL);
+    EXPECT(pthread_create(&thread, NULL, run_coroutine, NULL) == 0);
+    EXPECT(pthread_join(thread, NULL) == 0);
+}
+
+static void work_with_signal_stack(size_t size_bytes) {
+    stack_t stack = {.ss_sp = guarded_memory(size_bytes), .ss_size = size_bytes}, before;
     EXPECT(sigaltstack(NULL, &before) == 0 && before.ss_flags == SS_DISABLE);
     if (sigaltstack(&stack, NULL) != 0)
         EXPECT(errno == ENOMEM);
+    else
+        EXPECT(sigaltstack(NULL, &before) == 0 && before.ss_sp == stack.ss_sp);
     work(0.2);
+    EXPECT(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0);
+    EXPECT(sigaltstack(NULL, &before) == 0 && before.ss_flags == SS_DISABLE);
 }
 
 static void use_signal_stack(void) {
@@ -148,6 +181,22 @@ static void use_signal_stack(void) {
 // The old MINSIGSTKSZ, which the kernel accepts though AVX-512's registers alone overflow it.
 static void use_tiny_signal_stack(void) {
     work_with_signal_stack(2048);
+}
+
+static void *do_nothing(void *unused) {
+    return unused;
+}
+
+// Whatever a thread is given must be taken back, or the limit is reached.
+static void start_many_threads(void) {
+    EXPECT(setrlimit(RLIMIT_DATA, &(struct rlimit){64 << 20, 64 << 20}) == 0);
+    for (int i = 0; i < 2000; i++) {
+        pthread_t thread;
+        EXPECT(pthread_create(&thread, NULL, do_nothing, NULL) == 0);
+        EXPECT(pthread_join(thread, NULL) == 0);
+    }
+    guarded_memory(16 << 20);
+    run_thread(NULL);
 }
 
 static int work_in_c11_thread(void *unused) {
@@ -185,6 +234,8 @@ int main(int argc, char **argv) {
         {"sleep", sleep_often},
         {"fork", fork_often},
         {"small-stack", use_small_stack},
+        {"full-stack", fill_stacks},
+        {"many-threads", start_many_threads},
         {"signal-stack", use_signal_stack},
         {"tiny-signal-stack", use_tiny_signal_stack},
         {"c11-thread", use_c11_thread},

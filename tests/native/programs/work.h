@@ -18,10 +18,10 @@ INLINED double thread_seconds(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-// Some tenths of a millisecond, beside which reading the clock costs nothing.
+// About a millisecond, beside which reading the clock costs nothing.
 INLINED void churn(void) {
     uint64_t state = 1;
-    for (int i = 0; i < 200000; i++) {
+    for (int i = 0; i < 1000000; i++) {
         state = state * 6364136223846793005U + 1;
         __asm__ volatile("" : "+r"(state));
     }
