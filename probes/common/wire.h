@@ -19,10 +19,11 @@ enum {
 
 // The data follows the header, and its size is a power of two. Positions only grow.
 struct hl_ring {
-    uint32_t version;
-    _Alignas(64) _Atomic uint64_t head; // moved by the probe
+    _Atomic uint64_t head; // moved by the probe
     _Atomic uint64_t lost_samples, lost_messages;
-    _Alignas(64) _Atomic uint64_t tail; // moved by hotlens, which zeroes what it has read
+    uint32_t version;
+    char gap[64];          // keeps the two ends on different cache lines
+    _Atomic uint64_t tail; // moved by hotlens, which zeroes what it has read
 };
 
 enum hl_message_type {

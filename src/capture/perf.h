@@ -20,7 +20,7 @@ struct hl_perf;
 
 // Sampling starts at the process's next exec or, if it `is_running`, now. `events` is an array.
 struct hl_error *hl_perf_create(const struct hl_perf_event *events, uint32_t pid, bool is_running,
-                                struct hl_perf **perf);
+                                struct hl_perf **created);
 // What to tell the user if locked memory made the rings smaller than asked for, else NULL.
 const char *hl_perf_shortage(const struct hl_perf *perf);
 // Delivers everything recorded so far.

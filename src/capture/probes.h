@@ -7,7 +7,7 @@
 
 struct hl_probes;
 
-struct hl_error *hl_probes_create(struct hl_probes **probes);
+struct hl_error *hl_probes_create(struct hl_probes **created);
 void hl_probes_destroy(struct hl_probes *probes);
 
 // What a probe must be told in order to connect.

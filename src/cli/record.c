@@ -140,29 +140,28 @@ static struct hl_error *make_plan(struct hl_plan *plan, const struct request *re
 }
 
 static struct hl_error *record(struct request *request, int *status) {
-    struct hl_session *session = &request->session;
+    struct hl_session session = request->session;
     HL_AUTO_PLAN struct hl_plan plan = {0};
     HL_TRY(make_plan(&plan, request));
-    session->plan = &plan;
-    session->command = request->command;
-    session->source_paths = request->source_paths;
+    session.plan = &plan;
+    session.command = request->command;
+    session.source_paths = request->source_paths;
 
     HL_CLEANUP(hl_output_deinit) struct hl_output output = {0};
-    HL_TRY(hl_output_create(&output, session->recording));
+    HL_TRY(hl_output_create(&output, session.recording));
     HL_CLEANUP(hl_builder_deinit) struct hl_builder builder;
     hl_builder_init(&builder);
-    HL_AUTO_FREE char *title = title_of(session);
+    HL_AUTO_FREE char *title = title_of(&session);
     *builder.profile.fork =
         (struct hl_fork){.benchmark = hl_intern(&builder, title), .number = 1, .planned_forks = 1};
     struct hl_outcome outcome;
-    struct hl_error *error = hl_session_run(session, &builder, &outcome);
-    session->plan = NULL;
+    struct hl_error *error = hl_session_run(&session, &builder, &outcome);
     *status = outcome.exit.status;
     request->died_of_ctrl_c = outcome.exit.signal == SIGINT && outcome.exit.interruption == SIGINT;
     if (error && outcome.has_run)
         hl_say("the program was left to run on; the recording keeps what came before this error");
     if (!error && !request->is_quiet)
-        sum_up(session->recording);
+        sum_up(session.recording);
     return error;
 }
 

@@ -27,6 +27,6 @@ struct hl_place hl_code_map_find(struct hl_code_map *map, uint32_t pid, uint64_t
                                  uint64_t time_ns);
 struct hl_place hl_code_map_find_in_kernel(struct hl_code_map *map, uint64_t address);
 // For hl_lister.
-char *hl_code_map_name_of(void *map, const struct hl_unit *from, uint64_t address);
+char *hl_code_map_name_of(void *context, const struct hl_unit *from, uint64_t address);
 
 #endif

@@ -88,6 +88,8 @@ static struct hl_error *add_thread(struct hl_perf *perf, uint32_t tid) {
                        tid);
     if (cause)
         return hl_perf_refusal(failed, cause);
+    if (!perf->fds || !cpu_count)
+        return hl_fail("cannot sample: no CPU is listed as online. Use --sampler timer.");
     bool owns_rings = !perf->rings;
     if (owns_rings) {
         for (size_t cpu = 0; cpu < cpu_count; cpu++)

@@ -94,6 +94,7 @@ static _Noreturn void become_command(const struct hl_process *process, char *con
         putenv(*variable);
     if (read(gate, &go, 1) == 1) {
         sigprocmask(SIG_SETMASK, &process->original_mask, NULL);
+        // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): it thinks errors can be NULL.
         execvp(process->program, arguments);
         int cause = errno;
         send(gate, &cause, sizeof cause, MSG_NOSIGNAL);
