@@ -17,7 +17,8 @@ final class Program {
 
     static List<String> command(String name, String... words) {
         String variable = System.getenv("HOTLENS_PROGRAM");
-        String path = variable != null ? variable : System.getProperty("hotlens.program", "hotlens");
+        String path = variable != null ? variable
+                                       : System.getProperty("hotlens.program", "hotlens");
         List<String> command = new ArrayList<>();
         command.add(path.contains("/") ? new File(path).getAbsolutePath() : path);
         command.add(name);

@@ -59,7 +59,8 @@ public class Inlined {
     }
 
     private long partDivision(long x) {
-        return x + (x | 1) / numbers.length / (sorted.length - 3) % (keys.length - 5) / words.length;
+        return x + (x | 1) / numbers.length / (sorted.length - 3) % (keys.length - 5)
+            / words.length;
     }
 
     private long partLoads(long x) {

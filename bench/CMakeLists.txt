@@ -1,0 +1,17 @@
+set(async_library ${CMAKE_CURRENT_BINARY_DIR}/linux-x64/libasyncProfiler.so)
+add_custom_command(
+  OUTPUT ${async_library}
+  COMMAND ${HOTLENS_MAVEN} org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy
+          -Dartifact=tools.profiler:async-profiler:4.1 -DoutputDirectory=${CMAKE_CURRENT_BINARY_DIR}
+  COMMAND ${CMAKE_COMMAND} -E tar xf async-profiler-4.1.jar --touch linux-x64)
+
+set(runs)
+foreach(name fork_cost score_shift report_speed inlined_shares)
+  add_executable(${name} ${name}.c measure.c)
+  target_link_libraries(${name} test_reports hl_analyze)
+  list(APPEND runs COMMAND ${name})
+endforeach()
+target_compile_definitions(fork_cost PRIVATE ASYNC_LIBRARY="${async_library}")
+add_custom_target(peers DEPENDS ${async_library})
+add_custom_target(bench ${runs} USES_TERMINAL)
+add_dependencies(bench peers plugin hotlens-jvm jar-1.37)

@@ -1,0 +1,25 @@
+// What the comparisons share. Contestants take turns within each round, in rotating order, so that
+// drift in the machine's speed hits them alike, and each round gives one value of every ratio.
+#ifndef BENCH_MEASURE_H
+#define BENCH_MEASURE_H
+
+#include "support/reports.h"
+
+#define JAR BUILD_DIR "/jars/1.37/benchmarks.jar"
+
+struct contestant {
+    const char *name, *command;
+    double *values; // one for each round
+};
+
+// The first argument, or `usual`.
+size_t rounds_wanted(int argc, char **argv, size_t usual);
+void take_turns(struct contestant *contestants, size_t count, size_t rounds,
+                double (*measure)(const char *command));
+double elapsed_ms(const char *command);
+
+// Each prints a line with a 95 % interval. `base`, which may be NULL, is taken off both first.
+void print_mean(const char *label, const double *values, const double *base, const char *unit);
+void print_ratio(const char *label, const double *values, const double *others, const double *base);
+
+#endif

@@ -1,0 +1,37 @@
+// How far profiling moves a benchmark's score, beside bare `perf record` at the same rate.
+#include "measure.h"
+
+#include <stdio.h>
+
+static double score_of(const char *command) {
+    must_run("rm -rf ./*; %s -f 1 -wi 4 -w 250ms -i 2 -r 1 -rf json -rff scores.json", command);
+    return number_at(parse_json(read_file(scratch_path("scores.json"), NULL)),
+                     "0.primaryMetric.score");
+}
+
+static void compare(const char *benchmark, int frequency_hz, size_t rounds) {
+    const char *jmh = text_of("java -jar " JAR " %s", benchmark);
+    struct contestant all[] = {
+        {"no profiler", .command = jmh},
+        {"hotlens", .command = text_of("hotlens bench " JAR " %s -prof 'perfasm:events=cpu-clock;"
+                                       "frequency=%d'",
+                                       benchmark, frequency_hz)},
+        {"perf record",
+         .command = text_of("perf record -N -e cpu-clock -F %d %s", frequency_hz, jmh)},
+    };
+    take_turns(all, HL_COUNT_OF(all), rounds, score_of);
+    printf("Time per operation of %s at %d Hz, from %zu rounds\n", benchmark, frequency_hz, rounds);
+    print_ratio("hotlens / no profiler", all[1].values, all[0].values, NULL);
+    print_ratio("perf record / no profiler", all[2].values, all[0].values, NULL);
+    print_ratio("hotlens / perf record", all[1].values, all[2].values, NULL);
+    for (size_t i = 0; i < HL_COUNT_OF(all); i++)
+        arrfree(all[i].values);
+}
+
+int main(int argc, char **argv) {
+    size_t rounds = rounds_wanted(argc, argv, 16);
+    compare("Shapes.plain", 1000, rounds);
+    compare("Inlined.table", 1000, rounds);
+    // With every CPU busy, the recorder's own work comes out of the benchmark's.
+    compare("Shapes.plain -t max", 10000, rounds);
+}

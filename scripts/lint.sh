@@ -1,0 +1,14 @@
+#!/bin/bash
+# Usage: lint.sh BUILD
+set -euo pipefail
+
+files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+files '*.c' '*.h' | xargs -0 clang-format --dry-run --Werror
+files '*.sh' .ci/run | xargs -0 shellcheck
+files '*.java' | xargs -0 checkstyle -c jmh/checkstyle.xml
+files '*.c' ':!*/programs/*' | xargs -0 -n 4 -P "$(nproc)" clang-tidy --quiet -p "$1" 2>&1 |
+    sed '/warnings\? generated/d'
+# The tests compile these themselves, so the build has no command for them.
+files '*/programs/*.c' | xargs -0 -I {} -P "$(nproc)" clang-tidy --quiet {} -- -D_GNU_SOURCE 2>&1 |
+    sed '/warnings\? generated/d'

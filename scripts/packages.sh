@@ -1,0 +1,88 @@
+#!/bin/bash
+# Usage: packages.sh check|install GROUP...
+# Finds what the groups lack. `install` gets it on Debian and Ubuntu; otherwise it is only named.
+set -euo pipefail
+
+has() { command -v "$1" >/dev/null; }
+header() { echo "#include <$1>" | cc -E -I/usr/include/stb -I/usr/include/libiberty - >/dev/null 2>&1; }
+library() { pkg-config --exists "$1" 2>/dev/null; }
+package() { [[ $(dpkg-query -W -f '${Status}' "$1" 2>/dev/null) == *' installed' ]]; }
+jdk() { grep -qs "JAVA_VERSION=\"$1[.\"]" /usr/lib/jvm/*/release; }
+
+# Group, Debian's package, and how to tell that it is there. A "?" marks what tests can skip.
+table='
+build gcc                 has cc
+build libc6-dev           header stdio.h
+build cmake               has cmake
+build ninja-build         has ninja
+build pkg-config          has pkg-config
+build protobuf-c-compiler has protoc-c
+build libprotobuf-c-dev   library libprotobuf-c
+build libdw-dev           library libdw
+build libelf-dev          library libelf
+build libzstd-dev         library libzstd
+build zlib1g-dev          library zlib
+build libjansson-dev      library jansson
+build libzip-dev          library libzip
+build libzydis-dev        header Zydis/Zydis.h
+build libiberty-dev       header demangle.h
+build libstb-dev          header stb_ds.h
+java  default-jdk-headless has javac
+java  maven               has mvn
+test  libcmocka-dev       library cmocka
+test  binutils            has objdump
+test  g++                 has c++
+test  procps              has pgrep
+test? clang               has clang
+test? lld                 has ld.lld
+test? llvm                has llvm-symbolizer
+test? dwz                 has dwz
+test? rustc               has rustc
+test? libc6-dbg           package libc6-dbg
+test? openjdk-17-jdk-headless jdk 17
+test? openjdk-25-jdk-headless jdk 25
+test? openjdk-17-source   package openjdk-17-source
+lint  clang-format        has clang-format
+lint  clang-tidy          has clang-tidy
+lint  shellcheck          has shellcheck
+lint  checkstyle          has checkstyle
+bench linux-perf          has perf
+bench time                has /usr/bin/time
+'
+
+action=$1
+shift
+needed=() optional=()
+while read -r group name probe argument; do
+    if [[ -z $group || " $* " != *" ${group%\?} "* ]] || "$probe" "$argument"; then
+        continue
+    fi
+    if [[ $group == *\? ]]; then optional+=("$name"); else needed+=("$name"); fi
+done <<<"$table"
+
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+if [[ $action == check ]] || ! has apt-get || ! has "${as_root[0]:-true}"; then
+    ((${#optional[@]} == 0)) || echo "Some tests will be skipped for want of: ${optional[*]}"
+    ((${#needed[@]} == 0)) && exit
+    echo "Missing, by their Debian names: ${needed[*]}" >&2
+    echo "Install them. On Debian and Ubuntu, 'make packages' does that, given root or sudo." >&2
+    exit 1
+fi
+
+add_offered() {
+    wanted=("${needed[@]}")
+    for name in "${optional[@]}"; do
+        if [[ $(LC_ALL=C apt-cache policy "$name") =~ Candidate:\ [0-9] ]]; then
+            wanted+=("$name")
+        fi
+    done
+}
+
+add_offered
+((${#wanted[@]} > 0)) || exit 0
+echo "Installing with apt-get: ${wanted[*]}"
+"${as_root[@]}" apt-get update -qq
+add_offered
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${wanted[@]}"
