@@ -4,6 +4,7 @@
 
 #include "support/reports.h"
 
+#include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -29,7 +30,10 @@ static inline bool sampler_is(const char *name) {
     return sampler && strcmp(sampler, name) == 0;
 }
 
-__attribute__((constructor)) static void set_limits(void) {
+__attribute__((constructor)) static void prepare_process(void) {
+    // Some test runners ignore these, which every program would inherit.
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     setrlimit(RLIMIT_CPU, &(struct rlimit){120, 120});
 #ifdef __SANITIZE_ADDRESS__

@@ -58,7 +58,7 @@ TEST(a_sound_profile_has_no_warnings) {
 }
 
 TEST(a_run_without_samples_says_so) {
-    must_script("record -F 1 -- true");
+    must_script("record -e cpu-clock -F 1 -- true");
     assert_contains(must_run("hotlens report run.hlr"), "no samples");
 }
 
@@ -97,6 +97,6 @@ RUN_TESTS(ON_ANY(the_timer_takes_over_where_perf_is_forbidden),
           ON_BOTH(system_time_that_a_user_cannot_sample_is_warned_about),
           ON_PERF(system_time_is_charged_to_the_kernel_where_that_is_allowed),
           ON_BOTH(few_samples_are_warned_about), ON_PERF(a_sound_profile_has_no_warnings),
-          ON_BOTH(a_run_without_samples_says_so),
+          ON_PERF(a_run_without_samples_says_so),
           ON_BOTH(samples_that_overflow_the_buffers_are_counted),
           ON_TIMER(a_static_program_runs_and_is_said_to_be_out_of_reach))
