@@ -104,13 +104,16 @@ static void check_cpu_time(struct hl_summary *summary) {
              "charges it to the instructions that entered it.",
              100 * system_share);
     double expected_ns = summary->event->excludes_kernel ? summary->user_ns : cpu_ns;
+    bool is_explained = summary->lost || summary->throttled;
     if (strcmp(strings[summary->event->unit], "ns") == 0 && expected_ns >= ENOUGH_CPU_NS &&
-        summary->basis.weight < (1 - MISSED_SHARE) * expected_ns)
+        !is_explained && summary->basis.weight < (1 - MISSED_SHARE) * expected_ns)
         warn(summary, "unsampled-time",
              "The samples account for only %.0f %% of the CPU time. The rest ran in threads that "
              "ended before their first sample%s.",
              100 * summary->basis.weight / expected_ns,
-             uses_timer ? ", or in static or setuid programs, which the timer cannot enter" : "");
+             uses_timer ? ", or in programs that the timer cannot enter: static, setuid or Go "
+                          "ones, and those started with a cleared environment"
+                        : "");
 }
 
 struct culprits {
@@ -183,10 +186,11 @@ static void check_names(struct hl_summary *summary) {
     }
     if (!heaviest || share <= NOTABLE_SHARE / 2)
         return;
-    const char *cure = *heaviest->module ? "Install its debug symbols, or do not strip it."
-                       : heaviest->kind == HL_KIND_KERNEL
-                           ? "kernel.kptr_restrict hides the kernel's symbols."
-                           : "Have the runtime write /tmp/perf-PID.map.";
+    const char *cure =
+        *heaviest->module
+            ? "Install its debug symbols, and neither strip it nor delete it while it runs."
+        : heaviest->kind == HL_KIND_KERNEL ? "kernel.kptr_restrict hides the kernel's symbols."
+                                           : "Have the runtime write /tmp/perf-PID.map.";
     warn(summary, "unnamed", "%.1f %% of the samples have no symbol, chiefly in %s. %s",
          100 * share,
          *heaviest->module                  ? heaviest->module

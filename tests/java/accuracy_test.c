@@ -3,8 +3,8 @@
 #include <math.h>
 
 // A busy machine gives a fork less CPU time, so the run is repeated until chance is out of the way.
-static json_t *enough_of(const char *bench, double samples) {
-    for (int seconds = 3;; seconds *= 3) {
+static json_t *enough_of(const char *bench, int seconds, double samples) {
+    for (;; seconds *= 3) {
         must_run("%s" WARMED "-i 1 -r %d", bench, seconds);
         json_t *profile = benchmark_of("hotlens.hlr");
         if (number_at(profile, "samples") >= samples || seconds > 100)
@@ -23,7 +23,8 @@ static void assert_sixty_thirty_ten(json_t *profile) {
 // 6000 samples put 3 points at almost five standard deviations.
 JAVA_TEST(perf_finds_known_shares_and_leaves_warm_up_out) {
     require_perf_sampler();
-    json_t *profile = enough_of("hotlens bench " JAR " Shares -prof perfasm:frequency=4000", 6000);
+    json_t *profile =
+        enough_of("hotlens bench " JAR " Shares -prof perfasm:frequency=4000", 3, 6000);
     assert_string_equal(text_at(profile, "sampler"), "perf");
     assert_sixty_thirty_ten(profile);
     json_t *from_start = benchmark_of("hotlens.hlr --options 'delay=0;length=600000'");
@@ -31,7 +32,7 @@ JAVA_TEST(perf_finds_known_shares_and_leaves_warm_up_out) {
 }
 
 JAVA_TEST(the_timer_finds_known_shares_and_leaves_warm_up_out) {
-    json_t *profile = enough_of("hotlens bench " JAR " Shares --sampler timer", 5000);
+    json_t *profile = enough_of("hotlens bench " JAR " Shares --sampler timer", 22, 5000);
     assert_string_equal(text_at(profile, "sampler"), "timer");
     assert_sixty_thirty_ten(profile);
 }
@@ -42,7 +43,7 @@ JAVA_TEST(an_ordinary_user_profiles_the_oldest_jmh) {
     json_t *profile =
         enough_of(text_of("%s hotlens bench benchmarks.jar Shares -prof perfasm:frequency=4000",
                           as_ordinary_user()),
-                  6000);
+                  3, 6000);
     assert_string_equal(text_at(profile, "forks.0.environment.jmh"), "1.26");
     assert_sixty_thirty_ten(profile);
 }

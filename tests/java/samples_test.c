@@ -3,7 +3,8 @@
 #include <math.h>
 
 #define SAMPLES JARS "/samples/benchmarks.jar"
-#define QUICKLY " -f 1 -wf 0 -wi 1 -w 100ms -i 1 -r 200ms "
+// One sample blocks on purpose until JMH's time-out.
+#define QUICKLY " -to 10s -f 1 -wf 0 -wi 1 -w 100ms -i 1 -r 200ms "
 
 static bool has_libc_symbols(void) {
     return run("id=$(readelf -n $(ldd /bin/sh | grep -o '/.*/libc.so.6') | awk '/Build ID/ { print "

@@ -105,7 +105,7 @@ static uint64_t entry_value(const struct table *table, uint64_t offset, uint8_t 
 
 static void entry_string(struct table *table, uint64_t offset, char text[NAME_BYTES]) {
     uint64_t address = entry_value(table, offset, 8);
-    text[0] = '\0';
+    memset(text, 0, NAME_BYTES);
     table->failed |= address && !hl_remote_string(table->remote, address, text, NAME_BYTES);
 }
 
