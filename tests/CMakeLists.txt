@@ -30,7 +30,7 @@ hotlens_tests(analyze unit hl_analyze)
 hotlens_tests(report unit hl_report)
 hotlens_tests(run unit hl_run)
 
-add_library(test_reports STATIC support/reports.c)
+add_library(test_reports OBJECT support/reports.c)
 target_link_libraries(test_reports PUBLIC test_support PkgConfig::jansson)
 add_dependencies(test_reports hotlens hotlens-native)
 hotlens_tests(native native test_reports)

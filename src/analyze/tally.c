@@ -14,14 +14,13 @@ struct stack_index {
 };
 
 static struct hl_stack_amount *entry_for(struct hl_tally *tally, struct stack_index *index,
-                                         const struct hl_sample *sample) {
-    uint32_t *latest = &index->latest[sample->stack];
-    if (!*latest || !tally->stacks || tally->stacks[*latest - 1].thread != sample->thread) {
-        uint64_t key = (uint64_t)sample->stack << 32 | sample->thread;
+                                         uint32_t stack, uint32_t thread) {
+    uint32_t *latest = &index->latest[stack];
+    if (!*latest || !tally->stacks || tally->stacks[*latest - 1].thread != thread) {
+        uint64_t key = (uint64_t)stack << 32 | thread;
         *latest = hmget(index->entries, key);
         if (!*latest || !tally->stacks) {
-            arrput(tally->stacks,
-                   ((struct hl_stack_amount){.stack = sample->stack, .thread = sample->thread}));
+            arrput(tally->stacks, ((struct hl_stack_amount){.stack = stack, .thread = thread}));
             *latest = arrlen(tally->stacks);
             hmput(index->entries, key, *latest);
         }
@@ -29,7 +28,7 @@ static struct hl_stack_amount *entry_for(struct hl_tally *tally, struct stack_in
     return &tally->stacks[*latest - 1];
 }
 
-static void add_samples(struct hl_tally *tally) {
+static void add_samples(struct hl_tally *tally, bool splits_threads) {
     const struct hl_profile *profile = tally->profile;
     uint32_t event = tally->event - profile->events;
     struct stack_index index = {.latest = hl_alloc(arrlenu(profile->stacks), sizeof(uint32_t))};
@@ -37,8 +36,10 @@ static void add_samples(struct hl_tally *tally) {
     HL_FOREACH (sample, profile->samples) {
         if (sample->event != event || !hl_window_holds(&tally->window, sample->time_ns))
             continue;
-        hl_amount_add(&entry_for(tally, &index, sample)->amount,
-                      (struct hl_amount){1, (double)sample->weight});
+        struct hl_amount amount = {1, (double)sample->weight};
+        uint32_t thread = splits_threads ? sample->thread : 0;
+        hl_amount_add(&entry_for(tally, &index, sample->stack, thread)->amount, amount);
+        hl_amount_add(&tally->threads[sample->thread], amount);
         lightest = HL_MIN(lightest, sample->weight);
         heaviest = HL_MAX(heaviest, sample->weight);
     }
@@ -61,13 +62,12 @@ void hl_tally_init(struct hl_tally *tally, const struct hl_profile *profile, con
     if (!tally->event)
         return;
     hl_window_init(&tally->window, profile, kind, settings);
-    add_samples(tally);
+    add_samples(tally, settings->splits_threads);
     HL_FOREACH (entry, tally->stacks) {
         uint32_t location = profile->stacks[entry->stack].location;
         hl_amount_add(&tally->total, entry->amount);
         hl_amount_add(&tally->locations[location], entry->amount);
         hl_amount_add(&tally->codes[profile->locations[location].code], entry->amount);
-        hl_amount_add(&tally->threads[entry->thread], entry->amount);
     }
 }
 

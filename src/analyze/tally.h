@@ -15,7 +15,7 @@ static inline void hl_amount_add(struct hl_amount *sum, struct hl_amount more) {
 }
 
 struct hl_stack_amount {
-    uint32_t stack, thread;
+    uint32_t stack, thread; // the thread is 0 unless the settings split them
     struct hl_amount amount;
 };
 

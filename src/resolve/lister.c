@@ -160,6 +160,7 @@ static void update_unit(struct hl_lister *lister, struct hl_unit *unit, uint64_t
             add_listing(lister, unit);
     } else if (lister->architecture && is_warm(lister, unit, is_last) && hl_unit_load(unit)) {
         unit->is_listed = true;
+        hl_unit_add_detail(unit, lister->builder, lister->architecture);
         refresh_bytes(lister, unit, now_ns);
         add_listing(lister, unit);
         if (unit->methods->is_retired)

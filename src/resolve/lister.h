@@ -1,5 +1,5 @@
 // Puts the instructions, lines and source text of warm code into the profile. Code that holds
-// under a thousandth of the samples keeps only its names and lines.
+// under a thousandth of the samples gets none of them.
 #ifndef HL_RESOLVE_LISTER_H
 #define HL_RESOLVE_LISTER_H
 

@@ -119,6 +119,9 @@ static void resolve(struct hl_resolver *resolver, const struct pending *pending)
             : hl_code_map_find(resolver->code_map, pending->pid, raw->address, pending->time_ns);
     if (!place.unit)
         place = unknown_place(resolver, pending);
+    // A starting JVM touches thousands of native functions, and libc's DWARF is slow to unpack.
+    if (!place.unit->id)
+        place.unit->defers_detail = place.unit->module && !resolver->lists_all_code;
     uint32_t location =
         hl_unit_location(place.unit, builder, resolver->lister.architecture, place.offset,
                          builder->profile.events[raw->event].is_precise);

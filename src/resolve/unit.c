@@ -34,7 +34,7 @@ static void enter_profile(struct hl_unit *unit, struct hl_builder *builder) {
 
 uint32_t hl_unit_scope(struct hl_unit *unit, struct hl_builder *builder, uint32_t offset,
                        uint32_t length) {
-    uint32_t scope = unit->methods && unit->methods->scope_of
+    uint32_t scope = unit->methods && unit->methods->scope_of && !unit->defers_detail
                          ? unit->methods->scope_of(unit, builder, offset, length)
                          : 0;
     return scope ? scope
@@ -59,16 +59,11 @@ static int compare_steps(const void *a, const void *b) {
                       ((const struct hl_skid_step *)b)->offset);
 }
 
-uint32_t hl_unit_location(struct hl_unit *unit, struct hl_builder *builder,
-                          const struct hl_architecture *architecture, uint32_t offset,
-                          bool is_precise) {
-    uint32_t key = offset << 1 | is_precise;
-    ptrdiff_t found = hmgeti(unit->locations, key);
-    if (found >= 0)
-        return unit->locations[found].value;
-
-    enter_profile(unit, builder);
-    decode(unit, architecture);
+static uint32_t add_location(struct hl_unit *unit, struct hl_builder *builder,
+                             const struct hl_architecture *architecture, uint32_t offset,
+                             bool is_precise) {
+    if (!unit->defers_detail)
+        decode(unit, architecture);
     struct hl_location location = {.code = unit->id, .offset = offset, .charged_offset = offset};
     uint32_t length = 1;
     size_t count = arrlenu(unit->steps);
@@ -83,8 +78,33 @@ uint32_t hl_unit_location(struct hl_unit *unit, struct hl_builder *builder,
                  step->offset;
     }
     location.scope = hl_unit_scope(unit, builder, location.charged_offset, length);
-    uint32_t id = arrlen(builder->profile.locations);
     arrput(builder->profile.locations, location);
+    return arrlen(builder->profile.locations) - 1;
+}
+
+uint32_t hl_unit_location(struct hl_unit *unit, struct hl_builder *builder,
+                          const struct hl_architecture *architecture, uint32_t offset,
+                          bool is_precise) {
+    uint32_t key = offset << 1 | is_precise;
+    ptrdiff_t found = hmgeti(unit->locations, key);
+    if (found >= 0)
+        return unit->locations[found].value;
+    enter_profile(unit, builder);
+    uint32_t id = add_location(unit, builder, architecture, offset, is_precise);
     hmput(unit->locations, key, id);
     return id;
+}
+
+void hl_unit_add_detail(struct hl_unit *unit, struct hl_builder *builder,
+                        const struct hl_architecture *architecture) {
+    if (!unit->defers_detail)
+        return;
+    unit->defers_detail = false;
+    for (ptrdiff_t i = 0; i < hmlen(unit->locations); i++) {
+        uint32_t key = unit->locations[i].key;
+        struct hl_renaming renaming = {
+            unit->locations[i].value, add_location(unit, builder, architecture, key >> 1, key & 1)};
+        arrput(builder->profile.renamings, renaming);
+        unit->locations[i].value = renaming.replacement;
+    }
 }

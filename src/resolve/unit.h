@@ -37,7 +37,8 @@ struct hl_unit {
     uint32_t pid;                  // for generated code
     uint8_t *bytes;                // NULL until needed, and if there are none
 
-    uint32_t id; // its row in `codes`, or 0
+    uint32_t id;        // its row in `codes`, or 0
+    bool defers_detail; // its locations get no lines and no skid correction for now
     bool is_decoded;
     struct hl_skid_step *steps; // one for each instruction
     HL_INDEX_OF(uint32_t) * locations;
@@ -58,5 +59,8 @@ uint32_t hl_unit_scope(struct hl_unit *unit, struct hl_builder *builder, uint32_
 uint32_t hl_unit_location(struct hl_unit *unit, struct hl_builder *builder,
                           const struct hl_architecture *architecture, uint32_t offset,
                           bool is_precise);
+// Stops deferring, and renames the locations made so far.
+void hl_unit_add_detail(struct hl_unit *unit, struct hl_builder *builder,
+                        const struct hl_architecture *architecture);
 
 #endif

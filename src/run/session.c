@@ -174,6 +174,8 @@ struct hl_error *hl_session_run(const struct hl_session *session, struct hl_buil
     builder->profile.fork->start_ns = hl_now_ns();
     HL_TRY(session->command ? start_command(&state) : attach(&state));
     outcome->has_run = true;
+    // Without it, libzip has glibc look at /etc/localtime again for each entry of src.zip.
+    setenv("TZ", "UTC0", false);
     flush(&state);
     follow(&state);
     outcome->exit = finish(&state);
