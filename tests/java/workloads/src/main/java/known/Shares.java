@@ -11,7 +11,7 @@ import org.openjdk.jmh.runner.IterationType;
 @State(Scope.Thread)
 public class Shares {
     private long value = 1;
-    private int tenth = 2000;
+    private int tenth;
     private boolean isWarmup;
 
     @Setup(Level.Iteration)
@@ -53,6 +53,8 @@ public class Shares {
 
     @Benchmark
     public long run() {
+        // Of random length, or a fixed sampling period could fall in step with it.
+        tenth = 1000 + (int) (value >>> 53);
         value = onlyInWarmup(ten(thirty(sixty(value))));
         return value;
     }
