@@ -11,6 +11,11 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+// The kernel's id for this thread's user and system time as counted by the tick. The precise clock
+// would bias the weights: a signal waits for the end of a system call, and its overruns would then
+// include the time that the next sample should stand for.
+#define THREAD_TICK_CLOCK ((clockid_t)-4)
+
 static uint64_t timer_period_ns;
 static pthread_key_t thread_exit_key;
 static HL_THREAD_LOCAL int thread_timer = -1;
@@ -77,7 +82,7 @@ void hl_timers_start_thread(void) {
         .sigev_value.sival_ptr = &timer_period_ns,
         ._sigev_un._tid = thread_id,
     };
-    if (syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread_timer) != 0) {
+    if (syscall(SYS_timer_create, THREAD_TICK_CLOCK, &event, &thread_timer) != 0) {
         thread_timer = -1;
         hl_probe_channel()->ring->lost_messages++;
         return;

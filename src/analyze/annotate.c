@@ -4,12 +4,30 @@ struct range {
     size_t first, end;
 };
 
+// A loop's first and last instructions often have no samples, but a listing must not cut them off.
+static struct range with_loops(const struct hl_region *region, struct range range, size_t reach) {
+    const struct hl_instruction *instructions = region->body->instructions;
+    for (size_t i = region->first; i <= region->last + reach && i < arrlenu(instructions); i++) {
+        enum hl_flow flow = instructions[i].flow;
+        ptrdiff_t target = instructions[i].has_target && flow != HL_FLOW_CALL
+                               ? hl_instruction_at(instructions, instructions[i].target)
+                               : -1;
+        if (target >= 0 && (size_t)target <= HL_MIN(i, region->last) &&
+            target + reach >= region->first)
+            range = (struct range){HL_MIN(range.first, (size_t)target), HL_MAX(range.end, i + 1)};
+        if (i >= region->last && (flow == HL_FLOW_JUMP || flow == HL_FLOW_STOP))
+            break;
+    }
+    return range;
+}
+
 // The region with its margins or, if that is too long, its hottest stretch.
 static struct range range_to_show(struct hl_region *region, const struct hl_settings *settings) {
     const struct hl_body *body = region->body;
-    size_t margin = settings->print_margin, limit = settings->too_big;
+    size_t margin = settings->print_margin, limit = HL_MAX(1, settings->too_big);
     struct range whole = {region->first - HL_MIN(region->first, margin),
                           HL_MIN(region->last + 1 + margin, arrlenu(body->instructions))};
+    whole = with_loops(region, whole, settings->merge_margin);
     if (whole.end - whole.first <= limit)
         return whole;
     struct range best = whole;

@@ -56,6 +56,12 @@ void hl_benchmarks_free(struct hl_benchmark **benchmarks) {
     arrfree(*benchmarks);
 }
 
+char *hl_benchmark_full_label(const struct hl_benchmark *benchmark) {
+    const struct hl_profile *first = benchmark->forks[0];
+    const char *mode = first->strings[first->fork->mode];
+    return *mode ? hl_format("%s [%s]", benchmark->label, mode) : hl_strdup(benchmark->label);
+}
+
 const char *hl_fork_failure(const struct hl_profile *profile) {
     if (!arrlen(profile->ending))
         return "its recording stops short: hotlens was killed, the disk filled up or the file is "

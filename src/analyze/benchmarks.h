@@ -14,6 +14,8 @@ struct hl_benchmark *hl_benchmarks_of(const struct hl_experiment *experiment);
 void hl_benchmarks_free(struct hl_benchmark **benchmarks);
 #define HL_AUTO_BENCHMARKS HL_CLEANUP(hl_benchmarks_free)
 
+// The label with the mode, if it has one: "Sort.run (size=100) [avgt]". The caller frees it.
+char *hl_benchmark_full_label(const struct hl_benchmark *benchmark);
 // Why the fork did not run to its end, or NULL.
 const char *hl_fork_failure(const struct hl_profile *profile);
 // Why the benchmark's result is missing or partial, or NULL. The caller frees it.

@@ -7,7 +7,8 @@
 
 enum {
     // An instruction this far before the next description is mostly given the wrong one.
-    SPARSE_INSTRUCTIONS = 12
+    SPARSE_INSTRUCTIONS = 12,
+    GETTER_INSTRUCTIONS = 150, // with its stubs and padding
 };
 #define SPARSE_SHARE 0.25
 
@@ -140,6 +141,15 @@ static bool is_sparse(const struct hl_body *body) {
         return false;
     const struct hl_span *descriptions = body->profile->descriptions;
     size_t next = body->listing->descriptions_end, distance = SPARSE_INSTRUCTIONS;
+    bool is_one_line = next > body->listing->descriptions_start;
+    for (size_t i = body->listing->descriptions_start; i < next; i++) {
+        const struct hl_scope *scope = &body->profile->scopes[descriptions[i].scope];
+        is_one_line &= !scope->caller &&
+                       scope->line == body->profile->scopes[descriptions[next - 1].scope].line;
+    }
+    // A getter is nearly all prologue and epilogue, and has no other line to mistake.
+    if (is_one_line && arrlen(body->instructions) <= GETTER_INSTRUCTIONS)
+        return false;
     double far_weight = 0;
     for (size_t i = arrlenu(body->instructions); i-- > 0; distance++) {
         uint64_t offset = body->instructions[i].address - body->code->start;

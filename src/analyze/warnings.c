@@ -8,12 +8,14 @@
 #include <string.h>
 
 enum {
-    ENOUGH_SAMPLES = 400 // a share is then good to 5 points
+    TRIVIAL_BYTES = 512,
+    ENOUGH_SAMPLES = 400, // a share is then good to 5 points
 };
 #define NOTABLE_SHARE 0.02
 #define SLOW_TIER_SHARE 0.05
 #define OUTSIDE_SHARE 0.10
 #define MISSED_SHARE 0.15
+#define OFF_CPU_SHARE 0.20
 // The kernel splits CPU time into user and system time by the tick, so less than this is noise.
 #define ENOUGH_CPU_NS 2e8
 
@@ -45,6 +47,10 @@ static void check_window(struct hl_summary *summary) {
         warn(summary, "chosen-window",
              "The window was set by delay and length, so it may hold warm-up, and its operations "
              "are estimated from the iterations it overlaps.");
+    if (summary->window_kind == HL_WINDOW_CHOSEN && !summary->total.amount.samples)
+        warn(summary, "chosen-window",
+             "The window set by delay and length may lie past the end of the run. To see the rest: "
+             "hotlens report --options 'delay=-1;length=-1'");
     double iteration_ns = 0, benchmark_ns = 0;
     HL_FOREACH (tally, summary->tallies) {
         iteration_ns += tally->window.iteration_ns;
@@ -56,6 +62,14 @@ static void check_window(struct hl_summary *summary) {
              "the harness. Its samples are included, so costs per operation are too high. Use "
              "longer iterations or less set-up.",
              100 * (1 - benchmark_ns / iteration_ns));
+    double cpu_ns = summary->user_ns + summary->system_ns;
+    double elapsed_ns = benchmark_ns * summary->first->fork->threads;
+    if (elapsed_ns >= ENOUGH_CPU_NS && cpu_ns < (1 - OFF_CPU_SHARE) * elapsed_ns)
+        warn(summary, "off-cpu",
+             "The benchmark's threads were off the CPU for at least %.0f %% of their time: they "
+             "slept, were blocked, or had to wait for a CPU. That time is in the score, but not in "
+             "this profile.",
+             100 * (1 - cpu_ns / elapsed_ns));
 }
 
 static void check_sample_count(struct hl_summary *summary) {
@@ -71,9 +85,10 @@ static void check_sample_count(struct hl_summary *summary) {
              samples, samples == 1 ? "" : "s", 98 / sqrt((double)samples));
     if (summary->lost)
         warn(summary, "lost-samples",
-             "%" PRIu64 " samples were lost because hotlens could not keep up, so costs are too "
-             "low. Sample less often, or leave it a free CPU.",
-             summary->lost);
+             "%" PRIu64 " sample%s lost because hotlens could not keep up, so costs may be up to "
+                        "%.2g %% too low. Sample less often, or leave it a free CPU.",
+             summary->lost, summary->lost == 1 ? " was" : "s were",
+             HL_MIN(99, 100 * (double)summary->lost / ((double)summary->lost + (double)samples)));
     if (summary->throttled)
         warn(summary, "throttled",
              "The kernel paused sampling %" PRIu64 " times because it took too long, so costs are "
@@ -160,15 +175,33 @@ static void check_compilation(struct hl_summary *summary) {
              100 * retired.weight / summary->basis.weight, retired.name);
 }
 
+// Beside C2, HotSpot leaves getters and the like at tier 1 for good.
+static double trivial_weight(const struct hl_tally *tally) {
+    const struct hl_code *codes = tally->profile->codes;
+    double weight = 0;
+    bool has_c2 = false;
+    for (size_t i = 0; i < arrlenu(codes); i++) {
+        has_c2 |= codes[i].kind == HL_KIND_C2;
+        if (codes[i].tier == 1 && codes[i].size_bytes <= TRIVIAL_BYTES)
+            weight += tally->codes[i].weight;
+    }
+    return has_c2 ? weight : 0;
+}
+
 static void check_kinds(struct hl_summary *summary) {
     double shares[HL_KIND_COUNT] = {0};
     HL_FOREACH (row, summary->tables.kinds)
         shares[row->kind] = row->cost.share;
+    HL_FOREACH (tally, summary->tallies)
+        shares[HL_KIND_C1] -= trivial_weight(tally) / summary->basis.weight;
     if (shares[HL_KIND_INTERPRETER] + shares[HL_KIND_C1] > SLOW_TIER_SHARE)
         warn(summary, "not-c2",
              "%.0f %% of the samples are in the interpreter and %.0f %% in C1 code, which is not "
-             "how warm code runs. Warm up for longer, unless that is what you measure.",
-             100 * shares[HL_KIND_INTERPRETER], 100 * shares[HL_KIND_C1]);
+             "how warm code runs.%s",
+             100 * shares[HL_KIND_INTERPRETER], 100 * fabs(shares[HL_KIND_C1]),
+             summary->first->fork->has_markers
+                 ? " Warm up for longer, unless that is what you measure."
+                 : "");
     HL_FOREACH (body, summary->bodies)
         if (body->is_sparse && body->amount.weight > SLOW_TIER_SHARE * body->basis.weight)
             warn(summary, "sparse-debug-info",

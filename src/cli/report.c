@@ -127,6 +127,7 @@ static struct hl_error *choose_benchmarks(struct request *request, const char *p
     int problem = regcomp(&request->benchmarks, pattern, REG_EXTENDED | REG_NOSUB);
     if (!problem) {
         request->showing.benchmarks = &request->benchmarks;
+        request->showing.benchmarks_text = pattern;
         return NULL;
     }
     char cause[100];

@@ -62,10 +62,18 @@ static struct hl_error *write_report(struct hl_report *report, const struct hl_s
                    strerror(errno));
 }
 
+static bool is_chosen(const struct hl_benchmark *benchmark, const struct hl_showing *showing) {
+    HL_AUTO_FREE char *with_mode = hl_benchmark_full_label(benchmark);
+    return !showing->benchmarks || strstr(with_mode, showing->benchmarks_text) ||
+           regexec(showing->benchmarks, benchmark->label, 0, NULL, 0) == 0;
+}
+
 static struct hl_error *no_match(const struct hl_benchmark *benchmarks) {
     HL_AUTO_TEXT struct hl_text labels = {0};
-    HL_FOREACH (benchmark, benchmarks)
-        hl_text_printf(&labels, "%s%s", labels.length ? "; " : "", benchmark->label);
+    HL_FOREACH (benchmark, benchmarks) {
+        HL_AUTO_FREE char *label = hl_benchmark_full_label(benchmark);
+        hl_text_printf(&labels, "%s%s", labels.length ? "; " : "", label);
+    }
     return hl_fail("no benchmark matches --benchmark. The recording holds: %s.",
                    hl_text_string(&labels));
 }
@@ -74,7 +82,7 @@ struct hl_error *hl_show(const struct hl_experiment *experiment, const struct hl
     HL_AUTO_BENCHMARKS struct hl_benchmark *benchmarks = hl_benchmarks_of(experiment);
     HL_CLEANUP(free_summaries) struct hl_summary *summaries = NULL;
     HL_FOREACH (benchmark, benchmarks)
-        if (!showing->benchmarks || regexec(showing->benchmarks, benchmark->label, 0, NULL, 0) == 0)
+        if (is_chosen(benchmark, showing))
             HL_TRY(summarize(benchmark, showing, &summaries));
     if (!summaries)
         return no_match(benchmarks);

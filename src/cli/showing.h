@@ -10,7 +10,8 @@ struct hl_showing {
     const struct hl_format *format; // NULL for text
     enum hl_view view;
     enum hl_value value;
-    const regex_t *benchmarks; // NULL for all
+    const regex_t *benchmarks;   // NULL for all
+    const char *benchmarks_text; // matches as it stands, too, since labels hold brackets
     bool shows_every_event;
     // Changes the settings that each benchmark was recorded with. May be NULL.
     struct hl_error *(*adjust)(const void *context, struct hl_settings *settings);

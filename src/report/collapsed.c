@@ -35,9 +35,7 @@ static void add_frames(struct hl_text *text, const struct hl_profile *profile, u
 
 static void add_summary(struct line **lines, const struct hl_summary *summary, bool names_benchmark,
                         bool by_weight) {
-    const struct hl_profile *first = summary->first;
-    HL_AUTO_FREE char *label =
-        hl_format("%s [%s]", summary->benchmark->label, first->strings[first->fork->mode]);
+    HL_AUTO_FREE char *label = hl_benchmark_full_label(summary->benchmark);
     HL_FOREACH (tally, summary->tallies) {
         const struct hl_profile *profile = tally->profile;
         HL_FOREACH (entry, tally->stacks) {

@@ -7,7 +7,6 @@
 #include <string.h>
 
 enum {
-    PAGE_COLUMNS = 100,
     COLUMN_WIDTH = 9,
 };
 
@@ -31,7 +30,7 @@ void hl_end_line(const struct hl_page *page) {
 
 void hl_print_paragraph(const struct hl_page *page, enum hl_style style, const char *label,
                         const char *text) {
-    size_t indent = strlen(label), room = PAGE_COLUMNS - indent;
+    size_t indent = strlen(label), room = HL_PAGE_COLUMNS - indent;
     for (const char *line = text; *line; line += strspn(line, " ")) {
         size_t length = strnlen(line, room + 1);
         if (length > room) {
@@ -92,8 +91,20 @@ void hl_print_blank_cost(const struct hl_page *page) {
              COLUMN_WIDTH * shows_count(page) + per_op_width(page) * shows_per_op(page), "");
 }
 
-void hl_print_cost_phrase(const struct hl_page *page, enum hl_style style, struct hl_cost cost) {
+static void print_forks(const struct hl_page *page, enum hl_style style,
+                        const struct hl_body *body) {
+    if (arrlen(body->forks) == arrlen(page->summary->tallies))
+        return;
+    hl_print(page, style, " of fork%s", arrlen(body->forks) > 1 ? "s" : "");
+    HL_FOREACH (fork, body->forks)
+        hl_print(page, style, "%s%u", fork == body->forks ? " " : "+",
+                 page->summary->tallies[*fork].profile->fork->number);
+}
+
+void hl_print_cost_phrase(const struct hl_page *page, enum hl_style style, struct hl_cost cost,
+                          const struct hl_body *body) {
     hl_print(page, style, "%.1f %%", 100 * cost.share);
+    print_forks(page, style, body);
     if (isnan(cost.per_op))
         return;
     hl_print(page, style, ", ");
@@ -101,11 +112,28 @@ void hl_print_cost_phrase(const struct hl_page *page, enum hl_style style, struc
     hl_print(page, style, " %s/op", unit_of(page));
 }
 
-void hl_print_forks(const struct hl_page *page, enum hl_style style, const struct hl_body *body) {
-    if (arrlen(body->forks) == arrlen(page->summary->tallies))
-        return;
-    hl_print(page, style, ", share of fork%s", arrlen(body->forks) > 1 ? "s" : "");
-    HL_FOREACH (fork, body->forks)
-        hl_print(page, style, "%s %u", fork == body->forks ? "" : ",",
-                 page->summary->tallies[*fork].profile->fork->number);
+// The length of "operator<<" and the like at `text`, whose angle brackets enclose nothing.
+static size_t operator_length(const char *text) {
+    size_t length = strlen("operator");
+    return hl_starts_with(text, "operator") ? length + strspn(text + length, "<>=-") : 0;
+}
+
+void hl_print_function(const struct hl_page *page, enum hl_style style, const char *name,
+                       size_t room) {
+    HL_AUTO_TEXT struct hl_text brief = {0};
+    size_t depth = 0;
+    for (const char *next = name; *next;) {
+        size_t length = HL_MAX(1, operator_length(next));
+        // Rust's "<T as Trait>::method" and Java's "Class.<init>" hold no arguments.
+        if (*next == '<' && (depth || (next > name && !strchr(".:", next[-1])))) {
+            if (depth++ == 0)
+                hl_text_add(&brief, "<...>");
+        } else if (depth) {
+            depth -= *next == '>' && next[-1] != '-';
+        } else {
+            hl_text_append(&brief, next, length);
+        }
+        next += length;
+    }
+    hl_print(page, style, "%s", depth || strlen(name) <= room ? name : hl_text_string(&brief));
 }

@@ -14,6 +14,10 @@ enum hl_style {
     HL_SOURCE,
 };
 
+enum {
+    HL_PAGE_COLUMNS = 100
+};
+
 struct hl_page {
     FILE *out;
     const struct hl_report *report;
@@ -30,12 +34,14 @@ void hl_print_paragraph(const struct hl_page *page, enum hl_style style, const c
 // The columns that every table and listing starts with. NULL prints their headings.
 void hl_print_cost(const struct hl_page *page, const struct hl_cost *cost);
 void hl_print_blank_cost(const struct hl_page *page);
-// "93.1 %, 4.12 ns/op", for running text.
-void hl_print_cost_phrase(const struct hl_page *page, enum hl_style style, struct hl_cost cost);
+// "93.1 % of fork 2, 4.12 ns/op", for running text.
+void hl_print_cost_phrase(const struct hl_page *page, enum hl_style style, struct hl_cost cost,
+                          const struct hl_body *body);
 // Three significant digits, and no exponent.
 void hl_print_quantity(const struct hl_page *page, enum hl_style style, int width, double value);
-// ", share of fork 2" or ", share of forks 1, 3", unless the body is common to all.
-void hl_print_forks(const struct hl_page *page, enum hl_style style, const struct hl_body *body);
+// A function's name, without its template arguments if it is longer than `room`.
+void hl_print_function(const struct hl_page *page, enum hl_style style, const char *name,
+                       size_t room);
 
 // text_assembly.c
 void hl_print_region(const struct hl_page *page, const struct hl_region *region, size_t rank);

@@ -85,13 +85,18 @@ static void print_regions_table(const struct hl_page *page) {
         const struct hl_region *region = &summary->regions[i];
         const struct hl_profile *profile = region->body->profile;
         const struct hl_code *code = region->body->code;
-        hl_print_cost(page, &region->cost);
-        hl_print(page, HL_PLAIN, "  %-11s  %s", hl_kind_name(code->kind),
-                 profile->strings[profile->functions[code->function].name]);
+        struct hl_cost of_all_forks = hl_cost_of(region->cost.amount, summary->basis);
+        hl_print_cost(page, &of_all_forks);
+        hl_print(page, HL_PLAIN, "  %-11s  ", hl_kind_name(code->kind));
+        hl_print_function(page, HL_PLAIN, profile->strings[profile->functions[code->function].name],
+                          HL_PAGE_COLUMNS);
         if (region->body->listing)
             hl_print(page, HL_FAINT, " +0x%" PRIx64 "..0x%" PRIx64, region->start - code->start,
                      region->end - code->start);
-        hl_print_forks(page, HL_FAINT, region->body);
+        if (arrlen(region->body->forks) < arrlen(summary->tallies)) {
+            hl_print(page, HL_FAINT, ": ");
+            hl_print_cost_phrase(page, HL_FAINT, region->cost, region->body);
+        }
         hl_end_line(page);
     }
     if (shown < arrlenu(summary->regions)) {
@@ -102,8 +107,9 @@ static void print_regions_table(const struct hl_page *page) {
 }
 
 static void print_name(const struct hl_page *page, const struct hl_row *row) {
-    hl_print(page, HL_PLAIN, "%s%s%s", row->is_approximate ? "~" : "", row->name,
-             row->is_overloaded ? row->signature : "");
+    hl_print(page, HL_PLAIN, "%s", row->is_approximate ? "~" : "");
+    hl_print_function(page, HL_PLAIN, row->name, HL_PAGE_COLUMNS);
+    hl_print_function(page, HL_PLAIN, row->is_overloaded ? row->signature : "", HL_PAGE_COLUMNS);
     print_module(page, row->module);
 }
 
@@ -115,7 +121,8 @@ static void print_method(const struct hl_page *page, const struct hl_row *row) {
 static void print_source_line(const struct hl_page *page, const struct hl_row *row) {
     hl_print(page, HL_PLAIN, "%s%s:%u", row->is_approximate ? "~" : "", hl_base_name(row->file),
              row->line);
-    hl_print(page, HL_FAINT, "  %s", row->name);
+    hl_print(page, HL_FAINT, "  ");
+    hl_print_function(page, HL_FAINT, row->name, HL_PAGE_COLUMNS);
 }
 
 struct table {
@@ -197,8 +204,8 @@ static void print_assembly(const struct hl_page *page) {
             ? "Samples stand at their raw addresses, which is usually just after the slow "
               "instruction."
             : "A sample lands after the slow instruction, so it is charged to the one that ran "
-              "before. It stays put after a call and where paths join. --raw-addresses shows "
-              "samples as taken.";
+              "before, except after a call and where paths join. Among quick instructions it can "
+              "still be a place or two late. --raw-addresses shows samples as taken.";
     if (!summary->event->is_precise && !summary->settings.skips_assembly)
         hl_print_paragraph(page, HL_FAINT, "", skid);
     if (summary->regions[0].cost.share < summary->settings.hot_threshold) {

@@ -4,6 +4,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum {
+    END_FRAMES = 2,
+    NAME_COLUMNS = 40,
+};
+
 struct listing {
     const struct hl_page *page;
     const struct hl_region *region;
@@ -35,13 +40,23 @@ static const char *short_name(const struct listing *listing, const struct hl_sco
     return method;
 }
 
+// A deep stack keeps its two ends: what runs, and the lines of the user's own code that led there.
 static void print_inline_stack(const struct listing *listing, const struct hl_scope *scope) {
+    const struct hl_scope *scopes = listing->profile->scopes;
+    size_t count = 1;
+    for (uint32_t id = scope->caller; id; id = scopes[id].caller)
+        count++;
     start_comment(listing);
-    hl_print(listing->page, HL_FAINT, "; in %s", short_name(listing, scope));
-    while (scope->caller) {
-        scope = &listing->profile->scopes[scope->caller];
-        hl_print(listing->page, HL_FAINT, " < %s", short_name(listing, scope));
-        if (scope->line)
+    for (size_t depth = 0; depth < count; depth++, scope = &scopes[scope->caller]) {
+        bool is_left_out =
+            count > 2 * END_FRAMES + 1 && depth >= END_FRAMES && depth < count - END_FRAMES;
+        if (is_left_out && depth == END_FRAMES)
+            hl_print(listing->page, HL_FAINT, " < %zu more", count - 2 * END_FRAMES);
+        if (is_left_out)
+            continue;
+        hl_print(listing->page, HL_FAINT, "%s", depth ? " < " : "; in ");
+        hl_print_function(listing->page, HL_FAINT, short_name(listing, scope), NAME_COLUMNS);
+        if (depth && scope->line)
             hl_print(listing->page, HL_FAINT, ":%u", scope->line);
     }
     hl_end_line(listing->page);
@@ -77,7 +92,7 @@ static void print_loop(const struct listing *listing, const struct hl_loop *loop
     hl_print(listing->page, HL_BOLD, "; loop of %zu instructions", loop->last - loop->first + 1);
     if (loop->cost.amount.samples) {
         hl_print(listing->page, HL_BOLD, ": ");
-        hl_print_cost_phrase(listing->page, HL_BOLD, loop->cost);
+        hl_print_cost_phrase(listing->page, HL_BOLD, loop->cost, listing->region->body);
     }
     hl_end_line(listing->page);
 }
@@ -103,8 +118,11 @@ static void print_instruction(const struct listing *listing, const struct hl_lin
     int mnemonic = mnemonic_length(line->text);
     const char *operands = line->text + mnemonic;
     hl_print(page, HL_PLAIN, "  %-*.*s%s", *operands ? 7 : 0, mnemonic, line->text, operands);
-    if (line->target)
-        hl_print(page, HL_BOLD, "  <%s>", line->target);
+    if (line->target) {
+        hl_print(page, HL_BOLD, "  <");
+        hl_print_function(page, HL_BOLD, line->target, NAME_COLUMNS);
+        hl_print(page, HL_BOLD, ">");
+    }
     hl_end_line(page);
 }
 
@@ -112,8 +130,10 @@ static void print_heading(const struct hl_page *page, const struct hl_region *re
     const struct hl_profile *profile = region->body->profile;
     const struct hl_code *code = region->body->code;
     hl_print(page, HL_BOLD, "Region %zu: ", rank);
-    hl_print_cost_phrase(page, HL_BOLD, region->cost);
-    hl_print(page, HL_BOLD, " in %s", profile->strings[profile->functions[code->function].name]);
+    hl_print_cost_phrase(page, HL_BOLD, region->cost, region->body);
+    hl_print(page, HL_BOLD, " in ");
+    hl_print_function(page, HL_BOLD, profile->strings[profile->functions[code->function].name],
+                      HL_PAGE_COLUMNS);
     hl_end_line(page);
     hl_print(page, HL_PLAIN, "%s code", hl_kind_name(code->kind));
     if (code->module)
@@ -121,7 +141,6 @@ static void print_heading(const struct hl_page *page, const struct hl_region *re
     if (code->compile_id)
         hl_print(page, HL_PLAIN, ", tier %u%s, compilation %u", code->tier,
                  code->is_osr ? ", on-stack replacement" : "", code->compile_id);
-    hl_print_forks(page, HL_PLAIN, region->body);
     if (region->body->is_sparse)
         hl_print(page, HL_WARM, "; sparse debug information: distrust the lines");
     hl_end_line(page);

@@ -114,6 +114,10 @@ static struct hl_error *identify(const char *word, const struct option **option,
     *option = jmh_option(name);
     if (has_two_dashes && !(*option && strcmp((*option)->name, name) == 0)) {
         size_t row;
+        if (!strcmp(name, "view") || !strcmp(name, "format") || !strcmp(name, "threads"))
+            return hl_fail_usage(
+                "--%s is an option of 'hotlens report'. Run that on the recording afterwards.",
+                name);
         HL_TRY(hl_choose("option", name, HL_NAMES(own_options), &row));
         *option = &own_options[row];
     } else if (!*option && name[0] == 'f' && name[1] >= '0' && name[1] <= '9') {

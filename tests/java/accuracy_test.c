@@ -149,7 +149,20 @@ JAVA_TEST(time_in_set_up_is_warned_of) {
     assert_null(warning_of(profile_of("Shapes.plain" WARMED "-i 1 -r 2"), "outside-benchmark"));
 }
 
-RUN_TESTS(ON_BOTH_JDKS(perf_finds_known_shares_and_leaves_warm_up_out),
+JAVA_TEST(trivial_methods_in_c1_get_no_warning) {
+    json_t *profile = profile_of("Shapes.megamorphic" WARMED "-i 1 -r 1");
+    assert_between(share_of(profile, "kinds", "C1"), 0.06, 1);
+    assert_null(warning_of(profile, "not-c2"));
+    assert_lacks(must_run("hotlens report"), "information for known.Shapes$");
+}
+
+JAVA_TEST(time_off_the_cpu_is_warned_of) {
+    assert_non_null(warning_of(profile_of("Shapes.sleeps" WARMED "-i 1 -r 1"), "off-cpu"));
+}
+
+RUN_TESTS(ON_BOTH_JDKS(trivial_methods_in_c1_get_no_warning),
+          ON_JDK(17, time_off_the_cpu_is_warned_of),
+          ON_BOTH_JDKS(perf_finds_known_shares_and_leaves_warm_up_out),
           ON_BOTH_JDKS(the_timer_finds_known_shares_and_leaves_warm_up_out),
           ON_BOTH_JDKS(an_ordinary_user_profiles_the_oldest_jmh),
           ON_JDK(17, cost_per_operation_is_cpu_time_over_all_operations),

@@ -25,6 +25,10 @@ JAVA_TEST(forks_are_kept_apart_and_summed_without_warm_up_forks) {
     for (int fork = 1; fork <= 3; fork++)
         samples += number_at(benchmark_of("--fork %d", fork), "samples");
     assert_between(number_at(all, "samples"), samples, samples);
+    const char *regions =
+        must_run("hotlens report --view flat --top 9999 | awk '/^Hottest methods/ { exit } /^ "
+                 "+[0-9.]+%%/ { sum += $1 } END { print sum }'");
+    assert_between(strtod(regions, NULL), 98, 102);
     assert_between(number_at(all, "kinds.0.share_margin"), 0, 3);
 }
 
@@ -43,6 +47,7 @@ JAVA_TEST(parameters_stay_text_in_any_locale) {
     assert_lacks(must_run("hotlens report"), "\033");
     assert_string_equal(must_run("find logs -type f | wc -l"), "2\n");
     assert_string_equal(text_at(benchmark_of("--benchmark text=a/b"), "params.text"), "a/b");
+    assert_non_null(benchmark_of("--benchmark 'withText (text=a/b) [avgt]'"));
 }
 
 JAVA_TEST(jmhs_own_profilers_run_beside_ours) {

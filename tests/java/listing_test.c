@@ -76,6 +76,7 @@ JAVA_TEST(the_listing_shows_loops_inlining_and_the_maven_layouts_source) {
     assert_contains(shown, "; loop of ");
     assert_contains(shown, "; in Shares.spin < Shares.sixty:");
     assert_contains(shown, "x = (x ^ x >>> 29) * 0x5851f42d4c957f2dL + 1;");
+    assert_contains(must_run("hotlens report --options 'printMargin=0;top=1'"), "; loop of ");
     const char *before = must_run("hotlens report");
     assert_contains(shown, before);
     assert_string_equal(must_run("rm -r p && hotlens report"), before);

@@ -89,7 +89,15 @@ TEST(threads_that_outlive_the_main_one_are_sampled) {
     assert_null(warning_of(benchmark, "lost-probe-messages"));
 }
 
-RUN_TESTS(ON_BOTH(known_shares_are_reported_within_three_points),
+TEST(long_system_calls_do_not_take_the_time_of_the_code_around_them) {
+    build("long_calls");
+    double truth = strtod(must_script("record -q -- ./long_calls"), NULL);
+    assert_between(share_of(benchmark_of("run.hlr"), "methods", "compute"), truth - 0.08,
+                   truth + 0.08);
+}
+
+RUN_TESTS(ON_TIMER(long_system_calls_do_not_take_the_time_of_the_code_around_them),
+          ON_BOTH(known_shares_are_reported_within_three_points),
           ON_BOTH(an_ordinary_user_gets_the_same_shares),
           ON_BOTH(the_weights_add_up_to_the_cpu_time),
           ON_BOTH(the_sampler_and_the_rate_it_reached_are_stated), ON_BOTH(every_thread_is_sampled),

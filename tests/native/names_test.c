@@ -85,7 +85,7 @@ TEST(stripped_code_is_named_by_its_file_and_offset) {
     unsigned long start = strtoul(must_run("nm steps | grep ' first$'"), NULL, 16);
     json_t *benchmark = profile_of("./stripped first:0.2");
     assert_hottest(benchmark, text_of("stripped+0x%lx", start), "/stripped");
-    assert_contains(warning_of(benchmark, "unnamed"), "do not strip it");
+    assert_contains(warning_of(benchmark, "unnamed"), "Install its debug symbols");
     assert_true(json_array_size(json_at(benchmark, "regions.0.instructions")) > 0);
 }
 

@@ -1,6 +1,7 @@
 package known;
 
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
 import org.openjdk.jmh.annotations.*;
 import org.openjdk.jmh.infra.IterationParams;
 import org.openjdk.jmh.runner.IterationType;
@@ -53,6 +54,48 @@ public class Shapes {
             floats[i] = floats[i] * 0.5f + 1;
         }
         return floats;
+    }
+
+    @Benchmark
+    public void sleeps() throws InterruptedException {
+        Thread.sleep(1);
+    }
+
+    @State(Scope.Thread)
+    public static class Getters {
+        private final IntSupplier[] all = {new Getter(), new Getter() { }, new One(), new Two()};
+    }
+
+    static class Getter implements IntSupplier {
+        private int field;
+
+        @Override
+        public int getAsInt() {
+            return field;
+        }
+    }
+
+    static class One implements IntSupplier {
+        @Override
+        public int getAsInt() {
+            return 1;
+        }
+    }
+
+    static class Two implements IntSupplier {
+        @Override
+        public int getAsInt() {
+            return 2;
+        }
+    }
+
+    @Benchmark
+    public int megamorphic(Getters getters) {
+        int sum = 0;
+        for (IntSupplier getter : getters.all) {
+            sum += getter.getAsInt();
+        }
+        return sum;
     }
 
     @State(Scope.Thread)
