@@ -1,4 +1,5 @@
 // How far profiling moves a benchmark's score, beside bare `perf record` at the same rate.
+// Usage: score_shift [ROUNDS [BENCHMARK]]
 #include "measure.h"
 
 #include <stdio.h>
@@ -30,8 +31,12 @@ static void compare(const char *benchmark, int frequency_hz, size_t rounds) {
 
 int main(int argc, char **argv) {
     size_t rounds = rounds_wanted(argc, argv, 16);
+    if (argc > 2) {
+        compare(argv[2], 1000, rounds);
+        return 0;
+    }
     compare("Shapes.plain", 1000, rounds);
-    compare("Inlined.table", 1000, rounds);
+    compare("Inlined.table", 1000, 3 * rounds); // its forks differ more
     // With every CPU busy, the recorder's own work comes out of the benchmark's.
     compare("Shapes.plain -t max", 10000, rounds);
 }

@@ -16,10 +16,14 @@
 // include the time that the next sample should stand for.
 #define THREAD_TICK_CLOCK ((clockid_t)-4)
 
+// A few ticks say little about how fairly they hit a thread.
+#define BENEFIT_OF_DOUBT_NS (20 * HL_NS_PER_MS)
+
 static uint64_t timer_period_ns;
 static pthread_key_t thread_exit_key;
 static HL_THREAD_LOCAL int thread_timer = -1;
 static HL_THREAD_LOCAL pid_t thread_id;
+static HL_THREAD_LOCAL uint64_t thread_start_cpu_ns, thread_ticked_ns;
 
 static uint64_t interrupted_address(const ucontext_t *context) {
 #if defined(__x86_64__)
@@ -31,20 +35,36 @@ static uint64_t interrupted_address(const ucontext_t *context) {
 #endif
 }
 
+static uint64_t thread_cpu_ns(void) {
+    struct timespec used = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return used.tv_sec * HL_NS_PER_S + used.tv_nsec;
+}
+
+// The kernel checks these timers once a tick, and counts the periods it passed over. Ticks hit
+// threads that share a CPU unevenly, so each thread's are scaled to the time that it really got.
+static uint64_t weight_ns_of(const siginfo_t *info) {
+    uint64_t ticked_ns = timer_period_ns * (1 + (uint64_t)info->si_overrun);
+    thread_ticked_ns += ticked_ns;
+    uint64_t permille = 1000 * (thread_cpu_ns() - thread_start_cpu_ns + BENEFIT_OF_DOUBT_NS) /
+                        (thread_ticked_ns + BENEFIT_OF_DOUBT_NS);
+    return ticked_ns * permille / 1000;
+}
+
 bool hl_timers_sample(const siginfo_t *info, const void *context) {
     if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &timer_period_ns)
         return false;
     struct hl_channel *channel = hl_probe_channel();
     if (!channel)
         return true;
+    uint64_t weight_ns = weight_ns_of(info);
     struct hl_wire_sample *sample = hl_channel_reserve(channel, sizeof *sample, hl_now_ns());
     if (!sample) {
         channel->ring->lost_samples++;
         return true;
     }
     sample->address = interrupted_address(context);
-    // The kernel checks these timers once a tick, and counts the periods it passed over.
-    sample->weight_ns = timer_period_ns * (1 + (uint64_t)info->si_overrun);
+    sample->weight_ns = weight_ns;
     sample->tid = thread_id;
     prctl(PR_GET_NAME, sample->thread_name);
     hl_channel_commit(sample, HL_MESSAGE_SAMPLE);
@@ -76,6 +96,8 @@ static struct timespec timespec_of(uint64_t ns) {
 // Bare system calls, so that the probe needs no librt on older systems.
 void hl_timers_start_thread(void) {
     thread_id = (pid_t)syscall(SYS_gettid);
+    thread_start_cpu_ns = thread_cpu_ns();
+    thread_ticked_ns = 0;
     struct sigevent event = {
         .sigev_notify = SIGEV_THREAD_ID,
         .sigev_signo = HL_TIMER_SIGNAL,

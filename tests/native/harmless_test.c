@@ -40,12 +40,13 @@ TEST(the_status_survives_a_standard_error_that_nobody_reads) {
 }
 
 TEST(open_files_limits_and_ignored_signals_are_inherited_unchanged) {
+    // Only the lowest 28: glibc treats 32 and 33 as its own.
+    const char *signals = "sed -nE 's/^Sig(Blk|Ign).*(.{7})$/\\2/p' /proc/self/status";
     assert_undisturbed("exec 7</dev/null;", "ls /proc/self/fd");
     assert_undisturbed("exec <&-;", "ls /proc/self/fd");
     assert_undisturbed("ulimit -Sn 200;", "cat /proc/self/limits");
-    assert_undisturbed("", "grep -E 'Sig(Blk|Ign)' /proc/self/status");
-    assert_undisturbed("trap '' HUP INT PIPE XFSZ CHLD;",
-                       "grep -E 'Sig(Blk|Ign)' /proc/self/status");
+    assert_undisturbed("", signals);
+    assert_undisturbed("trap '' HUP INT PIPE XFSZ CHLD;", signals);
 }
 
 TEST(the_environment_is_unchanged) {
