@@ -86,7 +86,7 @@ static void check_sample_count(struct hl_summary *summary) {
     if (summary->lost)
         warn(summary, "lost-samples",
              "%" PRIu64 " sample%s lost because hotlens could not keep up, so costs may be up to "
-                        "%.2g %% too low. Sample less often, or leave it a free CPU.",
+             "%.2g %% too low. Sample less often, or leave it a free CPU.",
              summary->lost, summary->lost == 1 ? " was" : "s were",
              HL_MIN(99, 100 * (double)summary->lost / ((double)summary->lost + (double)samples)));
     if (summary->throttled)
