@@ -16,14 +16,16 @@
 // include the time that the next sample should stand for.
 #define THREAD_TICK_CLOCK ((clockid_t)-4)
 
-// A few ticks say little about how fairly they hit a thread.
-#define BENEFIT_OF_DOUBT_NS (20 * HL_NS_PER_MS)
+enum {
+    SETTLING_SAMPLES = 6
+};
 
 static uint64_t timer_period_ns;
 static pthread_key_t thread_exit_key;
 static HL_THREAD_LOCAL int thread_timer = -1;
 static HL_THREAD_LOCAL pid_t thread_id;
-static HL_THREAD_LOCAL uint64_t thread_start_cpu_ns, thread_ticked_ns;
+static HL_THREAD_LOCAL uint64_t thread_charged_ns; // the CPU time that samples stand for
+static HL_THREAD_LOCAL int64_t thread_owed_ns;
 
 static uint64_t interrupted_address(const ucontext_t *context) {
 #if defined(__x86_64__)
@@ -42,13 +44,14 @@ static uint64_t thread_cpu_ns(void) {
 }
 
 // The kernel checks these timers once a tick, and counts the periods it passed over. Ticks hit
-// threads that share a CPU unevenly, so each thread's are scaled to the time that it really got.
+// threads that share a CPU unevenly, so what they miss is spread over the next few samples.
 static uint64_t weight_ns_of(const siginfo_t *info) {
-    uint64_t ticked_ns = timer_period_ns * (1 + (uint64_t)info->si_overrun);
-    thread_ticked_ns += ticked_ns;
-    uint64_t permille = 1000 * (thread_cpu_ns() - thread_start_cpu_ns + BENEFIT_OF_DOUBT_NS) /
-                        (thread_ticked_ns + BENEFIT_OF_DOUBT_NS);
-    return ticked_ns * permille / 1000;
+    int64_t ticked_ns = (int64_t)timer_period_ns * (1 + (int64_t)info->si_overrun);
+    int64_t weight_ns = ticked_ns + thread_owed_ns / SETTLING_SAMPLES;
+    weight_ns = weight_ns > ticked_ns / 8 ? weight_ns : ticked_ns / 8;
+    thread_charged_ns += weight_ns;
+    thread_owed_ns = (int64_t)(thread_cpu_ns() - thread_charged_ns);
+    return weight_ns;
 }
 
 bool hl_timers_sample(const siginfo_t *info, const void *context) {
@@ -96,8 +99,8 @@ static struct timespec timespec_of(uint64_t ns) {
 // Bare system calls, so that the probe needs no librt on older systems.
 void hl_timers_start_thread(void) {
     thread_id = (pid_t)syscall(SYS_gettid);
-    thread_start_cpu_ns = thread_cpu_ns();
-    thread_ticked_ns = 0;
+    thread_charged_ns = thread_cpu_ns();
+    thread_owed_ns = 0;
     struct sigevent event = {
         .sigev_notify = SIGEV_THREAD_ID,
         .sigev_signo = HL_TIMER_SIGNAL,
