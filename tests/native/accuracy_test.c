@@ -14,12 +14,12 @@ static void assert_known_shares(json_t *benchmark) {
 
 TEST(known_shares_are_reported_within_three_points) {
     build("shares");
-    assert_known_shares(profile_of("./shares 3"));
+    assert_known_shares(profile_of("./shares 6"));
 }
 
 TEST(an_ordinary_user_gets_the_same_shares) {
     build("shares");
-    struct output recorded = script("%s \"${RECORD[@]}\" -- ./shares 3", as_ordinary_user());
+    struct output recorded = script("%s \"${RECORD[@]}\" -- ./shares 6", as_ordinary_user());
     if (strstr(recorded.err, "forbids perf_event_open to users"))
         skip_because(recorded.err);
     assert_status(recorded, 0);

@@ -78,9 +78,11 @@ static inline double seconds_in(json_t *benchmark, const char *name) {
     return share_of(benchmark, "methods", name) * all_ns / 1e9;
 }
 
-// Wide, since a virtual machine's clock also runs while its host does other work.
+// Wide, since a virtual machine's clock also runs while its host does other work, and on a
+// crowded one the timer leaves the last of a thread's time without a sample.
 #define assert_seconds_in(benchmark, name, seconds)                                                \
-    assert_between(seconds_in(benchmark, name), 0.75 * (seconds), 1.5 * (seconds))
+    assert_between(seconds_in(benchmark, name), (sampler_is("timer") ? 0.5 : 0.75) * (seconds),    \
+                   1.5 * (seconds))
 
 // The first row of a table ("methods", "regions") with exactly this name.
 static inline json_t *row_named(json_t *benchmark, const char *table, const char *name) {
