@@ -5,12 +5,15 @@
 #ifndef HL_PROBES_WIRE_H
 #define HL_PROBES_WIRE_H
 
+#include "model/raw_stack.h"
+
 #include <stdatomic.h>
 #include <stdint.h>
 
 // The name of hotlens's abstract socket. The JVM agent takes it as its option instead.
 #define HL_CHANNEL_VARIABLE "HOTLENS_CHANNEL"
 #define HL_PERIOD_VARIABLE "HOTLENS_PERIOD_NS"
+#define HL_STACKS_VARIABLE "HOTLENS_STACKS"
 
 enum {
     HL_WIRE_VERSION = 1,
@@ -38,6 +41,7 @@ enum hl_message_type {
     HL_MESSAGE_STUB,       // hl_wire_code; string: name
     HL_MESSAGE_CODE_FREED, // hl_wire_code
     HL_MESSAGE_ITERATION,  // hl_wire_iteration
+    HL_MESSAGE_STACK,      // hl_wire_sample, hl_wire_stack, the stack's bytes
 };
 
 struct hl_message {
@@ -50,6 +54,11 @@ struct hl_wire_sample {
     uint64_t address, weight_ns;
     uint32_t tid;
     char thread_name[16];
+};
+
+struct hl_wire_stack {
+    uint64_t registers[HL_REGISTER_COUNT];
+    uint64_t size_bytes;
 };
 
 struct hl_wire_method {

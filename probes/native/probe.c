@@ -14,6 +14,7 @@
 
 enum {
     RING_BYTES = 2 << 20,
+    STACKS_RING_BYTES = 16 << 20,
     MAPS_BYTES = 1 << 20,
 };
 
@@ -71,7 +72,8 @@ static void join_hotlens(void) {
     int saved_errno = errno;
     hl_timers_forget_thread();
     hl_channel_close(&channel);
-    if (hl_channel_open(&channel, channel_name, RING_BYTES)) {
+    if (hl_channel_open(&channel, channel_name,
+                        hl_stacks_are_wanted() ? STACKS_RING_BYTES : RING_BYTES)) {
         channel_owner = getpid();
         hl_channel_commit(hl_channel_reserve(&channel, 0, hl_now_ns()), HL_MESSAGE_START);
         send_maps();
@@ -102,6 +104,7 @@ __attribute__((constructor)) static void start_probe(void) {
     if (name && period && uses_libc && hl_timers_init(strtoull(period, NULL, 10)) &&
         hl_signals_init()) {
         strncpy(channel_name, name, sizeof channel_name - 1);
+        hl_stacks_init(getenv(HL_STACKS_VARIABLE) != NULL);
         pthread_atfork(NULL, NULL, join_hotlens);
         join_hotlens();
     }

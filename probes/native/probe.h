@@ -27,6 +27,14 @@ void hl_timers_forget_thread(void);
 // True if the signal came from one of the timers.
 bool hl_timers_sample(const siginfo_t *info, const void *context);
 
+// stacks.c
+void hl_stacks_init(bool wanted);
+bool hl_stacks_are_wanted(void);
+void hl_stacks_start_thread(void);
+// Both take a signal handler's context. `stack` must be followed by that many bytes.
+size_t hl_stack_bytes(const void *context);
+void hl_stack_copy(const void *context, struct hl_wire_stack *stack);
+
 // signal_stacks.c
 void hl_signal_stack_start_thread(void);
 void hl_signal_stack_stop_thread(void);

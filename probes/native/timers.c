@@ -61,7 +61,10 @@ bool hl_timers_sample(const siginfo_t *info, const void *context) {
     if (!channel)
         return true;
     uint64_t weight_ns = weight_ns_of(info);
-    struct hl_wire_sample *sample = hl_channel_reserve(channel, sizeof *sample, hl_now_ns());
+    size_t stack_bytes =
+        hl_stacks_are_wanted() ? sizeof(struct hl_wire_stack) + hl_stack_bytes(context) : 0;
+    struct hl_wire_sample *sample =
+        hl_channel_reserve(channel, sizeof *sample + stack_bytes, hl_now_ns());
     if (!sample) {
         channel->ring->lost_samples++;
         return true;
@@ -70,7 +73,9 @@ bool hl_timers_sample(const siginfo_t *info, const void *context) {
     sample->weight_ns = weight_ns;
     sample->tid = thread_id;
     prctl(PR_GET_NAME, sample->thread_name);
-    hl_channel_commit(sample, HL_MESSAGE_SAMPLE);
+    if (stack_bytes)
+        hl_stack_copy(context, (struct hl_wire_stack *)(sample + 1));
+    hl_channel_commit(sample, stack_bytes ? HL_MESSAGE_STACK : HL_MESSAGE_SAMPLE);
     return true;
 }
 
@@ -113,6 +118,7 @@ void hl_timers_start_thread(void) {
         return;
     }
     hl_signal_stack_start_thread();
+    hl_stacks_start_thread();
     // A first period of random length keeps short threads from being missed as a rule.
     uint64_t first_ns = 1 + (hl_now_ns() * UINT64_C(0x9e3779b97f4a7c15) >> 16) % timer_period_ns;
     struct itimerspec periods = {.it_interval = timespec_of(timer_period_ns),

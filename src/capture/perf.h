@@ -8,7 +8,7 @@
 struct hl_perf_event {
     const struct hl_event_type *type;
     uint32_t frequency_hz;
-    bool excludes_kernel;
+    bool excludes_kernel, copies_stack;
 };
 
 // Opens the event on this process, on every CPU, just as a run would, and sets `excludes_kernel`

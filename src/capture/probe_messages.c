@@ -19,6 +19,14 @@ static void read_sample(struct hl_reader *body, struct hl_raw *event, struct hl_
     event->sample = (struct hl_raw_sample){.address = sample.address, .weight = sample.weight_ns};
 }
 
+static void read_stack(struct hl_reader *body, struct hl_raw_stack *stack) {
+    struct hl_wire_stack fixed;
+    hl_read_into(body, &fixed, sizeof fixed);
+    *stack = (struct hl_raw_stack){.bytes = read_array(body, fixed.size_bytes, 1),
+                                   .size_bytes = fixed.size_bytes};
+    memcpy(stack->registers, fixed.registers, sizeof stack->registers);
+}
+
 static void read_method(struct hl_reader *body, struct hl_raw *event) {
     struct hl_wire_method fixed;
     hl_read_into(body, &fixed, sizeof fixed);
@@ -67,6 +75,7 @@ static void read_iteration(struct hl_reader *body, struct hl_raw *event) {
 
 static bool deliver(enum hl_message_type type, struct hl_reader *body, struct hl_raw *event,
                     struct hl_sink sink) {
+    struct hl_raw_stack stack;
     switch (type) {
     case HL_MESSAGE_PADDING:
         return true;
@@ -79,6 +88,11 @@ static bool deliver(enum hl_message_type type, struct hl_reader *body, struct hl
         break;
     case HL_MESSAGE_SAMPLE:
         read_sample(body, event, sink);
+        break;
+    case HL_MESSAGE_STACK:
+        read_sample(body, event, sink);
+        read_stack(body, &stack);
+        event->sample.stack = &stack;
         break;
     case HL_MESSAGE_JVM:
         event->type = HL_RAW_JVM;
@@ -132,7 +146,7 @@ void hl_probe_ring_drain(struct hl_probe_ring *ring, bool is_last, struct hl_sin
         struct hl_raw event = {.pid = ring->pid, .tid = ring->pid, .time_ns = message->time_ns};
         if (!deliver(type, &body, &event, sink))
             hl_emit_count(sink, HL_COUNTER_LOST_MESSAGES, 1);
-        ring->samples += type == HL_MESSAGE_SAMPLE;
+        ring->samples += type == HL_MESSAGE_SAMPLE || type == HL_MESSAGE_STACK;
         memset(message, 0, size_bytes);
         ring->tail += size_bytes;
         ring->shared->tail = ring->tail;

@@ -17,6 +17,7 @@ static const char usage[] =
     "); an earlier one is renamed\n"
     "  -e, --event NAME,...    what to sample (cycles if there are any, else cpu-clock)\n"
     "  -F, --frequency HZ      samples per second and thread (1000), up to 10000, or max\n"
+    "  --stacks                record call stacks too\n"
     "  --sampler perf|timer    use only this one (perf where it is allowed, else timer)\n"
     "  -p, --pid PID           attach to a running process, until it ends or Ctrl-C\n"
     "  --duration TIME         or for this long: 500ms, 10s, 2m\n"
@@ -29,6 +30,7 @@ enum {
     DURATION,
     SOURCE_PATH,
     ALL_JVMS,
+    STACKS,
 };
 
 static const struct option options[] = {
@@ -40,6 +42,7 @@ static const struct option options[] = {
     {"duration", required_argument, NULL, DURATION},
     {"source-path", required_argument, NULL, SOURCE_PATH},
     {"all-jvms", no_argument, NULL, ALL_JVMS},
+    {"stacks", no_argument, NULL, STACKS},
     {"quiet", no_argument, NULL, 'q'},
     {"help", no_argument, NULL, 'h'},
     {0},
@@ -77,6 +80,9 @@ static struct hl_error *take(struct request *request, int option, const char *va
         return hl_parse_duration("--duration", value, &request->session.duration_ns);
     case SOURCE_PATH:
         return hl_add_source_paths(&request->source_paths, value);
+    case STACKS:
+        request->wishes.wants_stacks = true;
+        return NULL;
     case ALL_JVMS:
         request->session.jvms = HL_JVMS_ALL;
         return NULL;

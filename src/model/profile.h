@@ -23,6 +23,15 @@ enum hl_kind {
     HL_KIND_COUNT
 };
 
+// Why a stack goes no further. Also stored.
+enum hl_stack_end {
+    HL_END_ROOT,
+    HL_END_TRUNCATED, // the copy of the stack ended
+    HL_END_BROKEN,
+    HL_END_CONTINUATION,
+    HL_END_COUNT
+};
+
 enum {
     HL_MAX_CODE_BYTES = 1 << 22,
     HL_MAX_INLINE_DEPTH = 1024,
@@ -37,6 +46,7 @@ struct hl_fork {
     uint32_t architecture, sampler;
     uint32_t options; // the profiler's options, which are the report's defaults
     uint64_t start_ns;
+    uint32_t has_stacks;
 };
 
 // A profile without one was interrupted.
@@ -98,6 +108,7 @@ struct hl_code {
     uint32_t is_named;
     uint32_t tier, compile_id, is_osr;
     uint64_t compiled_ns;
+    uint32_t stack_end; // not HL_END_ROOT for the marker that stands for a stack's missing frames
 };
 
 // When JIT code was first seen to be out of use.

@@ -5,6 +5,7 @@
 
 #include "model/profile.h"
 #include "model/raw_code.h"
+#include "model/raw_stack.h"
 
 enum hl_raw_type {
     HL_RAW_SAMPLE,
@@ -26,6 +27,7 @@ struct hl_raw_sample {
     uint64_t address, weight;
     uint32_t event;
     bool in_kernel;
+    const struct hl_raw_stack *stack; // NULL unless stacks are recorded
 };
 
 struct hl_raw_mapping {

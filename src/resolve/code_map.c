@@ -28,7 +28,7 @@ struct hl_code_map {
         uint32_t key;
         struct process *value;
     } * processes;
-    uint64_t round, now_ns, forgotten_ns;
+    uint64_t round, now_ns, forgotten_ns, remapped_ns;
     bool is_last_round;
 };
 
@@ -84,6 +84,9 @@ static struct hl_jvm *jvm_at(struct hl_code_map *map, struct process *process, u
 
 void hl_code_map_accept(struct hl_code_map *map, const struct hl_raw *event) {
     struct process *process = process_of(map, event->pid);
+    if (event->type == HL_RAW_EXEC || (event->type == HL_RAW_MAPPING && *event->mapping.path) ||
+        (event->type == HL_RAW_FORK && event->parent.pid != event->pid))
+        map->remapped_ns = HL_MAX(map->remapped_ns, event->time_ns);
     switch (event->type) {
     case HL_RAW_FORK:
         if (event->parent.pid != event->pid)
@@ -96,9 +99,13 @@ void hl_code_map_accept(struct hl_code_map *map, const struct hl_raw *event) {
     case HL_RAW_MAPPING:
         hl_address_space_map(&process->space, &map->modules, event);
         break;
-    case HL_RAW_SNAPSHOT:
+    case HL_RAW_SNAPSHOT: {
+        size_t count = arrlenu(process->space.mappings);
         hl_address_space_snapshot(&process->space, &map->modules, event);
+        if (arrlenu(process->space.mappings) != count)
+            map->remapped_ns = HL_MAX(map->remapped_ns, event->time_ns);
         break;
+    }
     case HL_RAW_JVM:
         hl_jvm_accept(start_jvm(map, process, event->time_ns), event);
         break;
@@ -111,6 +118,10 @@ void hl_code_map_accept(struct hl_code_map *map, const struct hl_raw *event) {
     default:
         break;
     }
+}
+
+uint64_t hl_code_map_remapped_ns(const struct hl_code_map *map) {
+    return map->remapped_ns;
 }
 
 void hl_code_map_begin_round(struct hl_code_map *map, uint64_t now_ns, bool is_last) {

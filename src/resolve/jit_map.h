@@ -6,6 +6,13 @@
 #include "model/raw.h"
 #include "resolve/unit.h"
 
+// All 0 for code that HotSpot gives no fixed frame.
+struct hl_frame_shape {
+    uint32_t size_bytes;         // with the return address
+    uint32_t complete_offset;    // where the prologue ends
+    uint32_t original_ip_offset; // where a deoptimized frame keeps its real return address
+};
+
 struct hl_generated {
     struct hl_unit unit; // first, so that a unit's methods can find the rest
     struct hl_memory memory;
@@ -13,8 +20,11 @@ struct hl_generated {
     uint64_t kept_until_ns; // news of its end is late, but it was still in place at this time
     bool is_stub;           // never announced as freed, and may hold smaller stubs
 
-    // HotSpot's compiled methods.
+    // HotSpot's code.
     struct hl_jvm *jvm;
+    struct hl_frame_shape frame;
+    bool has_sought_frame;
+    // Its compiled methods.
     uint64_t blob, method;
     struct hl_raw_frame *frames;
     uint64_t checked_ns; // for code that no agent announced: when it was last seen in place

@@ -4,6 +4,9 @@
 #include "resolve/code_map.h"
 #include "resolve/lister.h"
 #include "resolve/timeline.h"
+#include "resolve/walker.h"
+
+#include <string.h>
 
 // How long every sample waits, and how long one at an address that a JVM has yet to announce.
 #define LAG_NS (50 * HL_NS_PER_MS)
@@ -33,6 +36,7 @@ struct hl_resolver {
     struct hl_builder *builder;
     bool lists_all_code;
     struct hl_code_map *code_map;
+    struct hl_walker *walker; // NULL without stacks
     struct hl_timeline timeline;
     struct hl_lister lister;
     struct pending *pending;
@@ -49,6 +53,8 @@ struct hl_resolver *hl_resolver_create(struct hl_builder *builder,
     resolver->builder = builder;
     resolver->lists_all_code = options->lists_all_code;
     resolver->code_map = hl_code_map_create(builder, options->memory, options->debug_roots);
+    if (profile->fork->has_stacks)
+        resolver->walker = hl_walker_create(builder, resolver->code_map);
     resolver->lister = (struct hl_lister){
         .builder = builder,
         .architecture = hl_architecture_named(profile->strings[profile->fork->architecture]),
@@ -67,7 +73,10 @@ void hl_resolver_destroy(struct hl_resolver *resolver) {
         free(resolver->unknown[i].value);
     }
     hmfree(resolver->unknown);
+    HL_FOREACH (pending, resolver->pending)
+        free((void *)pending->sample.stack);
     arrfree(resolver->pending);
+    hl_walker_destroy(resolver->walker);
     hl_sources_destroy(resolver->lister.sources);
     hl_lister_deinit(&resolver->lister);
     hl_timeline_deinit(&resolver->timeline);
@@ -75,10 +84,25 @@ void hl_resolver_destroy(struct hl_resolver *resolver) {
     free(resolver);
 }
 
+// In one allocation.
+static struct hl_raw_stack *copy_of(const struct hl_raw_stack *stack) {
+    size_t kernel_bytes = stack->kernel_caller_count * sizeof(uint64_t);
+    struct hl_raw_stack *copy = hl_realloc(NULL, sizeof *copy + kernel_bytes + stack->size_bytes);
+    uint8_t *room = (uint8_t *)(copy + 1);
+    *copy = *stack;
+    if (kernel_bytes)
+        copy->kernel_callers = memcpy(room, stack->kernel_callers, kernel_bytes);
+    if (stack->size_bytes)
+        copy->bytes = memcpy(room + kernel_bytes, stack->bytes, stack->size_bytes);
+    return copy;
+}
+
 static void accept_event(void *context, const struct hl_raw *event) {
     struct hl_resolver *resolver = context;
     if (event->type == HL_RAW_SAMPLE) {
         struct pending pending = {event->time_ns, event->pid, event->tid, event->sample};
+        if (pending.sample.stack)
+            pending.sample.stack = copy_of(pending.sample.stack);
         arrput(resolver->pending, pending);
     } else if (event->type == HL_RAW_COUNT) {
         hl_add_count(resolver->builder, event->count.name, event->count.value);
@@ -121,14 +145,18 @@ static void resolve(struct hl_resolver *resolver, const struct pending *pending)
         place = unknown_place(resolver, pending);
     // A starting JVM touches thousands of native functions, and libc's DWARF is slow to unpack.
     if (!place.unit->id)
-        place.unit->defers_detail = place.unit->module && !resolver->lists_all_code;
+        place.unit->defers_detail =
+            place.unit->module && !resolver->lists_all_code && !resolver->walker;
     uint32_t location =
         hl_unit_location(place.unit, builder, resolver->lister.architecture, place.offset,
                          builder->profile.events[raw->event].is_precise);
     struct hl_sample sample = {pending->time_ns, raw->weight, .event = raw->event};
     sample.thread = hl_timeline_thread(&resolver->timeline, builder, pending->pid, pending->tid,
                                        pending->time_ns);
-    sample.stack = hl_intern_stack(builder, (struct hl_stack){.location = location});
+    sample.stack = resolver->walker && raw->stack
+                       ? hl_walk(resolver->walker, pending->pid, pending->time_ns, raw, location)
+                       : hl_intern_stack(builder, (struct hl_stack){.location = location});
+    free((void *)raw->stack);
     arrput(builder->profile.samples, sample);
     if (resolver->lists_all_code || hl_timeline_is_measured(&resolver->timeline, pending->time_ns))
         hl_lister_count(&resolver->lister, place.unit, raw->event);

@@ -24,7 +24,7 @@ bool hl_unit_load(struct hl_unit *unit) {
     return unit->bytes != NULL;
 }
 
-static void enter_profile(struct hl_unit *unit, struct hl_builder *builder) {
+void hl_unit_enter_profile(struct hl_unit *unit, struct hl_builder *builder) {
     if (unit->id)
         return;
     unit->code.function = hl_intern_function(builder, unit->name, unit->signature);
@@ -89,7 +89,7 @@ uint32_t hl_unit_location(struct hl_unit *unit, struct hl_builder *builder,
     ptrdiff_t found = hmgeti(unit->locations, key);
     if (found >= 0)
         return unit->locations[found].value;
-    enter_profile(unit, builder);
+    hl_unit_enter_profile(unit, builder);
     uint32_t id = add_location(unit, builder, architecture, offset, is_precise);
     hmput(unit->locations, key, id);
     return id;

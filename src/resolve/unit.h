@@ -52,6 +52,8 @@ struct hl_unit {
 void hl_unit_deinit(struct hl_unit *unit);
 // Loads `bytes` if need be. False if there are none.
 bool hl_unit_load(struct hl_unit *unit);
+// Gives it its row in `codes`, if it has none.
+void hl_unit_enter_profile(struct hl_unit *unit, struct hl_builder *builder);
 // Never 0: without better knowledge it is the unit's function.
 uint32_t hl_unit_scope(struct hl_unit *unit, struct hl_builder *builder, uint32_t offset,
                        uint32_t length);

@@ -65,6 +65,7 @@ static const struct option {
     {"savePerfBinToFile", PERF_DATA, 0, "FILE", "likewise"},
     {"printCompilationInfo", JVM_LOG, 0, "false", "cannot apply: there is no JVM log"},
     {"out", TEXT, AT(recording), "hotlens.hlr", "the recording"},
+    {"stacks", SWITCH, AT(wishes.wants_stacks), "false", "record call stacks too"},
     {"sampler", SAMPLER, 0, "perf|timer", "use only this sampler"},
     {"sourcePath", TEXT, AT(source_path), "PATH:...", "folders and jars with source text"},
     {"help", HELP, 0, NULL, "this list"},

@@ -78,7 +78,7 @@ struct hl_error *hl_launch_add_agent(struct hl_launch *launch, enum hl_jvms jvms
     return NULL;
 }
 
-struct hl_error *hl_launch_add_timer(struct hl_launch *launch, uint64_t period_ns,
+struct hl_error *hl_launch_add_timer(struct hl_launch *launch, uint64_t period_ns, bool has_stacks,
                                      const char *channel) {
     HL_AUTO_FREE char *library = NULL;
     HL_TRY(find_library(launch, "libhotlens-native.so", &library));
@@ -87,6 +87,8 @@ struct hl_error *hl_launch_add_timer(struct hl_launch *launch, uint64_t period_n
     extend_variable(launch, "ASAN_OPTIONS", ":", "verify_asan_link_order=0");
     arrput(launch->variables, hl_format(HL_CHANNEL_VARIABLE "=%s", channel));
     arrput(launch->variables, hl_format(HL_PERIOD_VARIABLE "=%" PRIu64, period_ns));
+    if (has_stacks)
+        arrput(launch->variables, hl_strdup(HL_STACKS_VARIABLE "=1"));
     launch->probes++;
     return NULL;
 }

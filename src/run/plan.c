@@ -59,7 +59,8 @@ static uint32_t choose_frequency(struct hl_plan *plan, int64_t wished_hz) {
 
 static struct hl_error *add_event(struct hl_plan *plan, const struct hl_event_type *type,
                                   uint32_t frequency_hz) {
-    struct hl_perf_event event = {.type = type, .frequency_hz = frequency_hz};
+    struct hl_perf_event event = {
+        .type = type, .frequency_hz = frequency_hz, .copies_stack = plan->has_stacks};
     HL_TRY(hl_perf_try(&event));
     arrput(plan->events, event);
     return NULL;
@@ -77,7 +78,7 @@ static struct hl_error *plan_perf(struct hl_plan *plan, const struct hl_wishes *
 }
 
 struct hl_error *hl_plan_init(struct hl_plan *plan, const struct hl_wishes *wishes) {
-    *plan = (struct hl_plan){0};
+    *plan = (struct hl_plan){.has_stacks = wishes->wants_stacks};
     uint32_t frequency_hz = choose_frequency(plan, wishes->frequency_hz);
     const struct hl_event_type *first =
         wishes->event_count ? wishes->events[0] : hl_event_cpu_clock();
@@ -108,6 +109,7 @@ void hl_plan_deinit(struct hl_plan *plan) {
 void hl_plan_describe(const struct hl_plan *plan, struct hl_builder *builder) {
     builder->profile.fork->sampler =
         hl_intern(builder, sampler_names[plan->sampler - HL_SAMPLER_PERF]);
+    builder->profile.fork->has_stacks = plan->has_stacks;
     HL_FOREACH (event, plan->events) {
         struct hl_event row = {.name = hl_intern(builder, event->type->name),
                                .frequency_hz = event->frequency_hz,

@@ -23,6 +23,7 @@ struct hl_wishes {
     size_t event_count;
     int64_t frequency_hz; // INT64_MAX for the highest
     enum hl_sampler sampler;
+    bool wants_stacks;
 };
 
 // Adds comma-separated names.
@@ -32,6 +33,7 @@ struct hl_error *hl_wish_sampler(struct hl_wishes *wishes, const char *name);
 
 struct hl_plan {
     enum hl_sampler sampler;
+    bool has_stacks;
     struct hl_perf_event *events; // an array; the timer's has one
     char *fallback, *slowdown;    // why the sampler or the rate is not the one wished for, or NULL
 };

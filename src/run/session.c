@@ -55,7 +55,7 @@ static struct hl_error *add_probes(struct state *state) {
     if (session->plan->sampler != HL_SAMPLER_TIMER)
         return NULL;
     return hl_launch_add_timer(&state->launch, HL_NS_PER_S / session->plan->events->frequency_hz,
-                               channel);
+                               session->plan->has_stacks, channel);
 }
 
 static struct hl_error *start_command(struct state *state) {

@@ -35,7 +35,7 @@ static void put_one_of_each(struct hl_text *bytes) {
 static struct hl_raw next(struct hl_reader *records, enum hl_raw_type type) {
     struct hl_raw event;
     uint64_t id = 0;
-    assert_true(hl_perf_read_record(records, &event, &id));
+    assert_true(hl_perf_read_record(records, &event, &id, &(struct hl_raw_stack){0}));
     assert_true(event.type == type && event.time_ns == 99);
     assert_true(type == HL_RAW_COUNT || (event.pid == 7 && event.tid == 8));
     assert_true(type != HL_RAW_SAMPLE || id == 5);
@@ -80,7 +80,7 @@ static size_t count_events(const char *bytes, size_t size_bytes) {
     while (!records.failed) {
         struct hl_raw event;
         uint64_t id;
-        if (!hl_perf_read_record(&records, &event, &id))
+        if (!hl_perf_read_record(&records, &event, &id, &(struct hl_raw_stack){0}))
             continue;
         count++;
         if (event.type == HL_RAW_MAPPING)

@@ -13,6 +13,7 @@
 
 enum {
     RING_BYTES = 512 << 10, // what any user may lock for each CPU
+    LARGEST_RING_BYTES = 32 << 20,
     SAMPLE_BYTES = 48,
     NOTICE_BYTES_PER_S = 1 << 20, // a shell script that starts programs as fast as it can
 };
@@ -43,7 +44,10 @@ struct hl_perf {
 static struct hl_error *map_rings(struct hl_perf *perf) {
     size_t ring_bytes = RING_BYTES, bytes_per_s = NOTICE_BYTES_PER_S;
     HL_FOREACH (event, perf->events)
-        bytes_per_s += (size_t)event->frequency_hz * SAMPLE_BYTES;
+        bytes_per_s += (size_t)event->frequency_hz *
+                       (event->copies_stack ? HL_PERF_STACK_BYTES : SAMPLE_BYTES);
+    while (ring_bytes < bytes_per_s / 10 && ring_bytes < LARGEST_RING_BYTES)
+        ring_bytes *= 2;
     perf->rings = hl_perf_rings_create(perf->ring_fds, &ring_bytes, bytes_per_s);
     if (!perf->rings)
         return hl_fail("cannot map the sample buffers: %s. Other profilers may have used up this "
@@ -155,7 +159,8 @@ void hl_perf_drain(struct hl_perf *perf, struct hl_sink sink) {
     while (records.left && !records.failed) {
         struct hl_raw event;
         uint64_t id = 0;
-        if (!hl_perf_read_record(&records, &event, &id))
+        struct hl_raw_stack stack;
+        if (!hl_perf_read_record(&records, &event, &id, &stack))
             continue;
         if (event.type == HL_RAW_SAMPLE) {
             struct opened opened = hmget(perf->opened, id);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "capture/linux/perf_records.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -63,6 +64,13 @@ int hl_perf_open(const struct hl_perf_event *event, struct hl_perf_target target
         .watermark = 1,
         .wakeup_watermark = UINT32_MAX,
     };
+    if (event->copies_stack) {
+        attributes.sample_type |=
+            PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+        attributes.exclude_callchain_user = 1;
+        attributes.sample_regs_user = HL_PERF_REGISTER_MASK;
+        attributes.sample_stack_user = HL_PERF_STACK_BYTES;
+    }
     if (event->type->is_clock) {
         // 0.3 % off the round number, so as not to lock on to work that repeats every millisecond.
         attributes.sample_period = HL_NS_PER_S / event->frequency_hz * 1003 / 1000 + 7;

@@ -21,6 +21,43 @@ static void read_sample(struct hl_reader *body, uint16_t misc, struct hl_raw *ev
     event->sample.in_kernel = (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
 }
 
+static void read_callers_and_registers(struct hl_reader *body, struct hl_raw_stack *stack) {
+    // From the kernel's order to DWARF's.
+    static const uint8_t numbers[HL_REGISTER_COUNT] = {0, 3, 2,  1,  4,  5,  6,  7, 16,
+                                                       8, 9, 10, 11, 12, 13, 14, 15};
+    *stack = (struct hl_raw_stack){0};
+    uint64_t count = hl_read_u64(body);
+    const uint8_t *chain =
+        hl_read_bytes(body, count > body->left ? SIZE_MAX : count * sizeof count);
+    if (chain && count > 2) { // after a marker and the sampled address
+        stack->kernel_callers = chain + 2 * sizeof count;
+        stack->kernel_caller_count = count - 2;
+    }
+    if (hl_read_u64(body) != PERF_SAMPLE_REGS_ABI_NONE)
+        for (size_t i = 0; i < HL_REGISTER_COUNT; i++)
+            stack->registers[numbers[i]] = hl_read_u64(body);
+}
+
+static void read_stack(struct hl_reader *body, struct hl_raw_stack *stack) {
+    read_callers_and_registers(body, stack);
+    uint64_t room_bytes = hl_read_u64(body);
+    stack->bytes = hl_read_bytes(body, room_bytes);
+    uint64_t used_bytes = room_bytes ? hl_read_u64(body) : 0;
+    stack->size_bytes = HL_MIN(used_bytes, room_bytes);
+}
+
+size_t hl_perf_stack_offset(const void *record, size_t size_bytes) {
+    struct hl_reader body = hl_reader_of(record, size_bytes);
+    struct perf_event_header header;
+    struct hl_raw event;
+    struct hl_raw_stack stack;
+    uint64_t id;
+    hl_read_into(&body, &header, sizeof header);
+    read_sample(&body, header.misc, &event, &id);
+    read_callers_and_registers(&body, &stack);
+    return header.type != PERF_RECORD_SAMPLE || body.failed ? 0 : size_bytes - body.left;
+}
+
 static void read_mapping(struct hl_reader *body, struct hl_raw *event) {
     struct hl_raw_mapping *mapping = &event->mapping;
     event->type = HL_RAW_MAPPING;
@@ -74,7 +111,8 @@ static bool read_notice(struct hl_reader *body, struct perf_event_header header,
     }
 }
 
-bool hl_perf_read_record(struct hl_reader *records, struct hl_raw *event, uint64_t *id) {
+bool hl_perf_read_record(struct hl_reader *records, struct hl_raw *event, uint64_t *id,
+                         struct hl_raw_stack *stack) {
     struct perf_event_header header;
     hl_read_into(records, &header, sizeof header);
     size_t body_bytes = header.size - sizeof header;
@@ -85,6 +123,10 @@ bool hl_perf_read_record(struct hl_reader *records, struct hl_raw *event, uint64
     struct hl_reader body = hl_reader_of(bytes, body_bytes);
     if (header.type == PERF_RECORD_SAMPLE) {
         read_sample(&body, header.misc, event, id);
+        if (body.left) {
+            read_stack(&body, stack);
+            event->sample.stack = stack;
+        }
         return !body.failed;
     }
     struct trailer trailer;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/containers.h"
+#include "capture/linux/perf_records.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -13,6 +14,7 @@ enum {
     // Past this the rings are left to fill, and the kernel counts what it then drops.
     MAX_QUEUED_BYTES = 128 << 20,
     LONGEST_PAUSE_MS = 100,
+    FRONT_BYTES = 2048, // enough for all that precedes a sample's stack
 };
 
 struct hl_perf_rings {
@@ -26,15 +28,51 @@ struct hl_perf_rings {
     struct hl_text queue;
 };
 
+// Records are aligned, so no word is split at the ring's end.
+static const char *byte_at(const struct perf_event_mmap_page *ring, uint64_t position) {
+    return (const char *)ring + ring->data_offset + position % ring->data_size;
+}
+
+static void copy_out(const struct perf_event_mmap_page *ring, uint64_t position, size_t size_bytes,
+                     struct hl_text *queue) {
+    size_t before_wrap = HL_MIN(size_bytes, ring->data_size - position % ring->data_size);
+    hl_text_append(queue, byte_at(ring, position), before_wrap);
+    hl_text_append(queue, byte_at(ring, 0), size_bytes - before_wrap);
+}
+
+// The kernel sets 64 KB aside for every stack, and most use a tenth of it.
+static void copy_trimmed(const struct perf_event_mmap_page *ring, uint64_t position,
+                         struct perf_event_header header, struct hl_text *queue) {
+    size_t start = queue->length;
+    uint64_t used_bytes, word = sizeof used_bytes;
+    copy_out(ring, position, FRONT_BYTES, queue);
+    size_t offset = hl_perf_stack_offset(queue->chars + start, FRONT_BYTES);
+    memcpy(&used_bytes, byte_at(ring, position + header.size - word), word);
+    uint64_t room_bytes = used_bytes / word * word + word;
+    if (!offset || offset + room_bytes + 2 * word >= header.size) {
+        copy_out(ring, position + FRONT_BYTES, header.size - FRONT_BYTES, queue);
+        return;
+    }
+    queue->length = start + offset;
+    hl_text_append(queue, (const char *)&room_bytes, word);
+    copy_out(ring, position + offset + word, room_bytes, queue);
+    hl_text_append(queue, (const char *)&used_bytes, word);
+    header.size = queue->length - start;
+    memcpy(queue->chars + start, &header, sizeof header);
+}
+
 static void empty_rings(struct hl_perf_rings *rings) {
     HL_FOREACH (each, rings->rings) {
         struct perf_event_mmap_page *ring = *each;
-        const char *data = (const char *)ring + ring->data_offset;
         uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
-        size_t start = ring->data_tail % ring->data_size, size_bytes = head - ring->data_tail;
-        size_t before_wrap = HL_MIN(size_bytes, ring->data_size - start);
-        hl_text_append(&rings->queue, data + start, before_wrap);
-        hl_text_append(&rings->queue, data, size_bytes - before_wrap);
+        struct perf_event_header header;
+        for (uint64_t position = ring->data_tail; position < head; position += header.size) {
+            memcpy(&header, byte_at(ring, position), sizeof header);
+            if (header.size > FRONT_BYTES)
+                copy_trimmed(ring, position, header, &rings->queue);
+            else
+                copy_out(ring, position, header.size, &rings->queue);
+        }
         __atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
     }
 }

@@ -6,6 +6,7 @@
 #define HL_RESOLVE_ELF_ELF_H
 
 #include "base/error.h"
+#include "model/unwind_rule.h"
 
 #include <stdint.h>
 
@@ -49,5 +50,8 @@ struct hl_elf_frame {
 // The inline stack at `address`, innermost first and ending with the function that holds the code.
 // Without debug information there are no frames. The array is valid until the next call.
 size_t hl_elf_frames_at(struct hl_elf *elf, uint64_t address, const struct hl_elf_frame **frames);
+
+// From .eh_frame. False if it does not cover the address, or in a way that a rule cannot express.
+bool hl_elf_unwind_rule(struct hl_elf *elf, uint64_t address, struct hl_unwind_rule *rule);
 
 #endif

@@ -72,6 +72,7 @@ struct hl_error *hl_elf_open_image(const void *image, const char *debug_roots,
 void hl_elf_close(struct hl_elf *elf) {
     if (!elf)
         return;
+    hl_elf_close_call_frames(elf);
     hl_dwarf_destroy(elf->dwarf);
     hl_plt_destroy(elf->plt);
     hl_got_destroy(elf->got);

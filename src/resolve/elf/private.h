@@ -30,6 +30,8 @@ struct hl_elf {
     bool has_read_unwind_ranges;
     struct hl_range *unwind_ranges; // unwind_ranges.c
     struct hl_dwarf *dwarf;         // dwarf.c
+    bool has_sought_call_frames;
+    struct Dwarf_CFI_s *call_frames; // unwind_rules.c
 };
 
 // file.c
@@ -69,6 +71,10 @@ void hl_plt_destroy(struct hl_plt *plt);
 
 // A map of the code that each entry of .eh_frame describes.
 const struct hl_range *hl_elf_unwind_ranges(struct hl_elf *elf);
+
+// unwind_rules.c
+
+void hl_elf_close_call_frames(struct hl_elf *elf);
 
 // dwarf.c
 

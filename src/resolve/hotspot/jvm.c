@@ -1,5 +1,6 @@
 #include "resolve/hotspot/jvm.h"
 
+#include "base/clock.h"
 #include "resolve/elf/elf.h"
 #include "resolve/hotspot/descriptions.h"
 #include "resolve/hotspot/vm.h"
@@ -7,6 +8,14 @@
 #include <string.h>
 
 #define INTERPRETER "Interpreter"
+
+// A class can be unloaded without a word, and its methods' addresses used again.
+#define TRUST_NS (1000 * HL_NS_PER_MS)
+
+struct interpreted {
+    uint32_t scope;
+    uint64_t read_ns;
+};
 
 struct hl_jvm {
     struct hl_remote remote;
@@ -23,6 +32,10 @@ struct hl_jvm {
     struct hl_vm vm;
     struct hl_java_methods methods;
     struct hl_generated **without_tier;
+    struct {
+        uint64_t key; // a Method's address
+        struct interpreted value;
+    } * interpreted;
 };
 
 const struct hl_mapping *hl_jvm_library(const struct hl_address_space *space, uint64_t epoch_ns) {
@@ -46,6 +59,7 @@ void hl_jvm_destroy(struct hl_jvm *jvm) {
     hl_vm_deinit(&jvm->vm);
     hl_java_methods_deinit(&jvm->methods);
     arrfree(jvm->without_tier);
+    hmfree(jvm->interpreted);
     free(jvm);
 }
 
@@ -142,6 +156,7 @@ static struct hl_generated *add_method(struct hl_jvm *jvm, uint64_t start, uint3
 static void set_tier(struct hl_generated *method, const struct hl_blob *blob) {
     struct hl_code *code = &method->unit.code;
     method->blob = blob->address;
+    method->frame = blob->frame;
     code->tier = blob->tier;
     code->compile_id = blob->compile_id;
     code->is_osr = blob->is_osr;
@@ -158,8 +173,10 @@ static struct hl_generated *add_stub(struct hl_jvm *jvm, uint64_t start, uint64_
     if (known && known->unit.code.size_bytes == size_bytes && known->loaded_ns >= jvm->start_ns &&
         strcmp(known->unit.name, name) == 0)
         return known;
-    return hl_jit_map_add(jvm->map, jvm->remote.memory, jvm->remote.pid, code, hl_strdup(name),
-                          time_ns);
+    struct hl_generated *stub = hl_jit_map_add(jvm->map, jvm->remote.memory, jvm->remote.pid, code,
+                                               hl_strdup(name), time_ns);
+    stub->jvm = jvm;
+    return stub;
 }
 
 static bool has_frames(const struct hl_generated *method, const struct hl_raw_code *raw) {
@@ -194,6 +211,7 @@ void hl_jvm_accept(struct hl_jvm *jvm, const struct hl_raw *event) {
     } else if (event->type == HL_RAW_METHOD) {
         hl_java_methods_add(&jvm->methods, &event->method);
     } else if (event->type == HL_RAW_CODE_FREED) {
+        hmfree(jvm->interpreted);
         // It is there twice if it was also discovered.
         for (struct hl_generated *freed;
              (freed = hl_jit_map_live_at(jvm->map, code->start, false));) {
@@ -276,4 +294,29 @@ struct hl_generated *hl_jvm_find(struct hl_jvm *jvm, uint64_t address, uint64_t 
         found = hl_jit_map_find(jvm->map, address, time_ns, epoch_ns);
     }
     return found;
+}
+
+void hl_jvm_read_frame(struct hl_generated *code) {
+    struct hl_vm *vm = code->is_stub && !code->has_sought_frame ? vm_of(code->jvm) : NULL;
+    struct hl_blob blob;
+    code->has_sought_frame = true;
+    if (vm && hl_vm_find_blob(vm, code->unit.code.start, &blob) && !blob.is_method)
+        code->frame = blob.frame;
+}
+
+uint32_t hl_jvm_interpreted_scope(struct hl_jvm *jvm, uint64_t method, uint64_t time_ns) {
+    struct interpreted known = hmget(jvm->interpreted, method);
+    if (known.scope && time_ns < known.read_ns + TRUST_NS)
+        return known.scope;
+    struct hl_vm *vm = vm_of(jvm);
+    struct hl_vm_method names;
+    if (!vm || !hl_vm_read_method(vm, method, &names))
+        return 0;
+    HL_AUTO_FREE char *name = hl_java_name(names.class_name, names.name);
+    uint32_t function = hl_intern_function(jvm->builder, name, names.signature);
+    hl_vm_method_deinit(&names);
+    known = (struct interpreted){
+        hl_intern_scope(jvm->builder, (struct hl_scope){.function = function}), time_ns};
+    hmput(jvm->interpreted, method, known);
+    return known.scope;
 }

@@ -26,4 +26,9 @@ void hl_jvm_read_tiers(struct hl_jvm *jvm);
 struct hl_generated *hl_jvm_find(struct hl_jvm *jvm, uint64_t address, uint64_t time_ns,
                                  uint64_t now_ns);
 
+// Fills in a stub's `frame`. A method gets its own with its tier.
+void hl_jvm_read_frame(struct hl_generated *code);
+// The scope of the Method at this address, without a line. 0 if there is none.
+uint32_t hl_jvm_interpreted_scope(struct hl_jvm *jvm, uint64_t method, uint64_t time_ns);
+
 #endif

@@ -10,7 +10,7 @@ struct hl_vm_layout {
     struct hl_vm_field block_is_used;
     uint64_t block_bytes;
 
-    struct hl_vm_field blob_name;
+    struct hl_vm_field blob_name, blob_frame_words, blob_frame_complete, nmethod_original_ip;
     struct hl_vm_field blob_code_begin, blob_code_end;     // addresses, up to JDK 22
     struct hl_vm_field blob_code_offset, blob_data_offset; // offsets from the blob, since
     struct hl_vm_field nmethod_method, nmethod_tier, nmethod_compile_id, nmethod_entry_bytecode,

@@ -93,7 +93,12 @@ bool hl_vm_read_blob(const struct hl_vm *vm, uint64_t blob_address, struct hl_bl
     if (!hl_remote_string(&vm->remote, FIELD(blob_name), blob->name, sizeof blob->name))
         return false;
     blob->is_method = hl_ends_with(blob->name, "nmethod");
+    if ((int32_t)FIELD(blob_frame_words) > 0) {
+        blob->frame.size_bytes = 8 * FIELD(blob_frame_words);
+        blob->frame.complete_offset = HL_MAX(0, (int32_t)FIELD(blob_frame_complete));
+    }
     if (blob->is_method) {
+        blob->frame.original_ip_offset = FIELD(nmethod_original_ip);
         blob->method = FIELD(nmethod_method);
         blob->tier = FIELD(nmethod_tier);
         blob->compile_id = FIELD(nmethod_compile_id);

@@ -4,6 +4,7 @@
 #define HL_RESOLVE_HOTSPOT_VM_H
 
 #include "resolve/hotspot/layout.h"
+#include "resolve/jit_map.h"
 
 struct hl_code_heap {
     uint64_t low, high, segment_map, segment_bits;
@@ -22,6 +23,7 @@ void hl_vm_deinit(struct hl_vm *vm);
 struct hl_blob {
     uint64_t address, code_start, code_end;
     char name[96];
+    struct hl_frame_shape frame;
     bool is_method;
     // For a method:
     uint64_t method;

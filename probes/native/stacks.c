@@ -1,0 +1,65 @@
+// Copies the interrupted thread's stack, without ever reading outside it.
+#include "native/probe.h"
+
+#include <pthread.h>
+#include <ucontext.h>
+
+enum {
+    MAX_COPY_BYTES = 1 << 20
+};
+
+static bool is_wanted;
+static HL_THREAD_LOCAL uintptr_t stack_low, stack_high;
+
+void hl_stacks_init(bool wanted) {
+    is_wanted = wanted;
+}
+
+bool hl_stacks_are_wanted(void) {
+    return is_wanted;
+}
+
+// A forked child has its parent's bounds, and may not allocate, as asking for them does.
+void hl_stacks_start_thread(void) {
+    pthread_attr_t attributes;
+    void *low;
+    size_t size_bytes;
+    if (!is_wanted || stack_high || pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return;
+    if (pthread_attr_getstack(&attributes, &low, &size_bytes) == 0) {
+        stack_low = (uintptr_t)low;
+        stack_high = stack_low + size_bytes;
+    }
+    pthread_attr_destroy(&attributes);
+}
+
+#ifdef __x86_64__
+// A coroutine's stack, or a signal handler's, has no known end and is left alone.
+size_t hl_stack_bytes(const void *context) {
+    uintptr_t sp = ((const ucontext_t *)context)->uc_mcontext.gregs[REG_RSP];
+    size_t used_bytes = sp >= stack_low && sp < stack_high ? stack_high - sp : 0;
+    return used_bytes < MAX_COPY_BYTES ? used_bytes : MAX_COPY_BYTES;
+}
+
+void hl_stack_copy(const void *context, struct hl_wire_stack *stack) {
+    static const int slots[HL_REGISTER_COUNT] = {
+        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+        REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+    for (size_t i = 0; i < HL_REGISTER_COUNT; i++)
+        stack->registers[i] = ((const ucontext_t *)context)->uc_mcontext.gregs[slots[i]];
+    stack->size_bytes = hl_stack_bytes(context);
+    // Not memcpy, which a sanitizer may have replaced with one that objects to stack guards.
+    void *to = stack + 1;
+    uintptr_t from = stack->registers[HL_RSP], count = stack->size_bytes;
+    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(count) : : "memory");
+}
+#else
+size_t hl_stack_bytes(const void *context) {
+    (void)context;
+    return 0;
+}
+
+void hl_stack_copy(const void *context, struct hl_wire_stack *stack) {
+    (void)context, (void)stack;
+}
+#endif

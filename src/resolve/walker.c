@@ -1,0 +1,232 @@
+#include "resolve/walker.h"
+
+#include "resolve/elf/elf.h"
+#include "resolve/hotspot/frames.h"
+#include "resolve/hotspot/jvm.h"
+
+#include <string.h>
+
+enum {
+    SITE_BITS = 16,
+    MAX_FRAMES = 1 << 16,
+};
+
+// All that is known of one address in one process. It stays valid as long as the code does.
+struct site {
+    uint64_t address, found_ns;
+    uint32_t pid;
+    bool has_called;
+    enum hl_step step;
+    struct hl_place place;
+    uint32_t location; // 0 until needed
+    struct hl_unwind_rule rule;
+};
+
+struct hl_walker {
+    struct hl_builder *builder;
+    struct hl_code_map *map;
+    struct site *sites;                  // a cache in which each address has one slot
+    HL_INDEX_OF(uint64_t) * interpreted; // a location by an earlier one and a scope
+    uint32_t markers[HL_END_COUNT];
+
+    // The walk in progress, and the one before it, whose outer frames are usually the same.
+    uint32_t pid;
+    uint64_t time_ns;
+    uint32_t *locations;
+    struct step_down {
+        uint32_t location, stack;
+    } * previous;
+};
+
+struct hl_walker *hl_walker_create(struct hl_builder *builder, struct hl_code_map *map) {
+    struct hl_walker *walker = hl_alloc(1, sizeof *walker);
+    *walker =
+        (struct hl_walker){builder, map, .sites = hl_alloc(1 << SITE_BITS, sizeof(struct site))};
+    return walker;
+}
+
+void hl_walker_destroy(struct hl_walker *walker) {
+    if (!walker)
+        return;
+    free(walker->sites);
+    hmfree(walker->interpreted);
+    arrfree(walker->locations);
+    arrfree(walker->previous);
+    free(walker);
+}
+
+static struct hl_generated *generated_of(struct hl_place place) {
+    return place.unit && place.unit->pid ? (struct hl_generated *)place.unit : NULL;
+}
+
+static bool is_current(const struct hl_walker *walker, const struct site *site) {
+    const struct hl_generated *code = generated_of(site->place);
+    return HL_MIN(site->found_ns, walker->time_ns) > hl_code_map_remapped_ns(walker->map) &&
+           (!code || (walker->time_ns >= code->loaded_ns && code->freed_ns == UINT64_MAX));
+}
+
+// A call can be a function's last instruction, so a return address is looked up one byte early.
+// Generated code is also returned to at its very start.
+static struct hl_place find(struct hl_walker *walker, uint64_t address, bool has_called) {
+    struct hl_place place = hl_code_map_find(walker->map, walker->pid, address, walker->time_ns);
+    if (has_called && generated_of(place) && place.offset == 0)
+        return place;
+    return has_called ? hl_code_map_find(walker->map, walker->pid, address - 1, walker->time_ns)
+                      : place;
+}
+
+// NULL if the address is in no known code.
+static struct site *site_at(struct hl_walker *walker, uint64_t address, bool has_called) {
+    uint64_t hash = (address + walker->pid) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SITE_BITS);
+    struct site *site = &walker->sites[hash ^ has_called];
+    if (site->place.unit && site->address == address && site->pid == walker->pid &&
+        site->has_called == has_called && is_current(walker, site))
+        return site;
+    struct hl_place place = find(walker, address, has_called);
+    *site = (struct site){address, walker->time_ns, walker->pid, has_called, .place = place};
+    struct hl_generated *code = generated_of(place);
+    if (!place.unit)
+        return NULL;
+    // It enters the profile, and so is never forgotten while the cache points at it.
+    hl_unit_enter_profile(place.unit, walker->builder);
+    if (code && code->jvm)
+        site->step =
+            hl_hotspot_step_at(code, address - code->unit.code.start, has_called, &site->rule);
+    else if (place.unit->module && place.unit->module->elf &&
+             hl_elf_unwind_rule(place.unit->module->elf, place.unit->code.start + place.offset,
+                                &site->rule))
+        site->step = HL_STEP_BY_RULE;
+    return site;
+}
+
+static uint32_t location_at(struct hl_walker *walker, struct hl_place place) {
+    return hl_unit_location(place.unit, walker->builder, NULL, place.offset, true);
+}
+
+static bool is_generated(void *walker, uint64_t address) {
+    const struct site *site = site_at(walker, address, true);
+    return site && generated_of(site->place);
+}
+
+// The interpreter's code is the same for every method, so only the scope tells which it runs.
+static bool name_interpreted(struct hl_walker *walker, struct hl_generated *code, uint64_t method) {
+    struct hl_profile *profile = &walker->builder->profile;
+    uint32_t scope = hl_jvm_interpreted_scope(code->jvm, method, walker->time_ns);
+    if (!scope)
+        return false;
+    uint64_t key = (uint64_t)arrlast(walker->locations) << 32 | scope;
+    uint32_t id = hmget(walker->interpreted, key);
+    if (!id) {
+        struct hl_location location = profile->locations[arrlast(walker->locations)];
+        location.scope = scope;
+        id = arrlen(profile->locations);
+        arrput(profile->locations, location);
+        hmput(walker->interpreted, key, id);
+    }
+    arrlast(walker->locations) = id;
+    return true;
+}
+
+static bool find_deoptimized_call(struct hl_walker *walker, struct hl_generated *code,
+                                  struct hl_frame *frame) {
+    uint64_t address = 0;
+    hl_frame_read(frame, frame->registers[HL_RSP] + code->frame.original_ip_offset, &address);
+    uint64_t offset = address - 1 - code->unit.code.start;
+    if (offset >= code->unit.code.size_bytes)
+        return false;
+    arrlast(walker->locations) = location_at(walker, (struct hl_place){&code->unit, offset});
+    return true;
+}
+
+// The frame's location is already the last one. False if the walk cannot go on.
+static bool leave(struct hl_walker *walker, const struct site *site, struct hl_frame *frame) {
+    struct hl_generated *code = generated_of(site->place);
+    uint64_t method;
+    switch (site->step) {
+    case HL_STEP_BY_RULE:
+        return hl_frame_unwind(frame, &site->rule);
+    case HL_STEP_ENTERING:
+        return hl_hotspot_leave_entering(frame, is_generated, walker);
+    case HL_STEP_INTERPRETED:
+        return code && hl_hotspot_leave_interpreted(frame, &method) &&
+               name_interpreted(walker, code, method);
+    case HL_STEP_DEOPTIMIZED:
+        if (code && find_deoptimized_call(walker, code, frame))
+            return hl_frame_unwind(frame, &site->rule);
+        (void)arrpop(walker->locations); // no call returns there
+        return false;
+    default:
+        return false;
+    }
+}
+
+static enum hl_stack_end walk_user_frames(struct hl_walker *walker, const struct hl_raw_stack *copy,
+                                          bool has_first) {
+    struct hl_frame frame = {.copy = copy};
+    memcpy(frame.registers, copy->registers, sizeof frame.registers);
+    for (; arrlen(walker->locations) < MAX_FRAMES; has_first = false) {
+        struct site *site = site_at(walker, frame.registers[HL_RIP], frame.has_called);
+        if (!site)
+            return HL_END_BROKEN;
+        if (site->step == HL_STEP_CONTINUATION)
+            return HL_END_CONTINUATION;
+        if (!has_first && !site->location)
+            site->location = location_at(walker, site->place);
+        if (!has_first)
+            arrput(walker->locations, site->location);
+        if (site->step == HL_STEP_BY_RULE && site->rule.ip.base == HL_BASE_NONE)
+            return HL_END_ROOT;
+        frame.has_left_copy = false;
+        if (!leave(walker, site, &frame))
+            return frame.has_left_copy ? HL_END_TRUNCATED : HL_END_BROKEN;
+    }
+    return HL_END_TRUNCATED;
+}
+
+static uint32_t marker_of(struct hl_walker *walker, enum hl_stack_end end) {
+    static const char *const names[] = {[HL_END_TRUNCATED] = "[truncated]",
+                                        [HL_END_BROKEN] = "[broken]",
+                                        [HL_END_CONTINUATION] = "[virtual thread]"};
+    if (!walker->markers[end]) {
+        struct hl_unit unit = {.name = hl_strdup(names[end]),
+                               .code = {.size_bytes = 1, .is_named = true, .stack_end = end}};
+        walker->markers[end] = location_at(walker, (struct hl_place){&unit, 0});
+        hl_unit_deinit(&unit);
+    }
+    return walker->markers[end];
+}
+
+static uint32_t intern_locations(struct hl_walker *walker) {
+    size_t count = arrlenu(walker->locations), same = 0;
+    while (same < HL_MIN(count, arrlenu(walker->previous)) &&
+           walker->previous[same].location == walker->locations[count - 1 - same])
+        same++;
+    uint32_t stack = same ? walker->previous[same - 1].stack : 0;
+    arrsetlen(walker->previous, count);
+    for (size_t depth = same; depth < count; depth++) {
+        uint32_t location = walker->locations[count - 1 - depth];
+        stack = hl_intern_stack(walker->builder, (struct hl_stack){location, stack});
+        walker->previous[depth] = (struct step_down){location, stack};
+    }
+    return stack;
+}
+
+uint32_t hl_walk(struct hl_walker *walker, uint32_t pid, uint64_t time_ns,
+                 const struct hl_raw_sample *sample, uint32_t location) {
+    const struct hl_raw_stack *copy = sample->stack;
+    walker->pid = pid;
+    walker->time_ns = time_ns;
+    HL_CLEAR(walker->locations);
+    arrput(walker->locations, location);
+    for (size_t i = 0; i < copy->kernel_caller_count; i++) {
+        uint64_t address;
+        memcpy(&address, copy->kernel_callers + i * sizeof address, sizeof address);
+        struct hl_place place = hl_code_map_find_in_kernel(walker->map, address - 1);
+        if (place.unit)
+            arrput(walker->locations, location_at(walker, place));
+    }
+    enum hl_stack_end end = walk_user_frames(walker, copy, !sample->in_kernel);
+    if (end != HL_END_ROOT)
+        arrput(walker->locations, marker_of(walker, end));
+    return intern_locations(walker);
+}
