@@ -10,5 +10,7 @@ files '*.java' | xargs -0 checkstyle -c jmh/checkstyle.xml
 files '*.c' ':!*/programs/*' | xargs -0 -n 4 -P "$(nproc)" clang-tidy --quiet -p "$1" 2>&1 |
     sed '/warnings\? generated/d'
 # The tests compile these themselves, so the build has no command for them.
-files '*/programs/*.c' | xargs -0 -I {} -P "$(nproc)" clang-tidy --quiet {} -- -D_GNU_SOURCE 2>&1 |
+jni=$(dirname "$(realpath "$(command -v javac)")")/../include
+files '*/programs/*.c' |
+    xargs -0 -I {} -P "$(nproc)" clang-tidy --quiet {} -- -D_GNU_SOURCE -I"$jni"{,/linux} 2>&1 |
     sed '/warnings\? generated/d'

@@ -26,6 +26,7 @@ struct hl_settings {
     bool keeps_skid;         // charge each sample to the address that it reported
     bool lists_every_region; // even where another fork's compilation of the method is listed
     bool splits_threads;
+    bool builds_tree, reverses_tree;
 };
 
 #define HL_DEFAULT_SETTINGS                                                                        \

@@ -32,6 +32,19 @@ const char *hl_summary_source(const struct hl_summary *summary, const char *file
     return shget(summary->sources->lines, key);
 }
 
+// A stack's caller always comes before it.
+static void count_stack_ends(struct hl_summary *summary, const struct hl_tally *tally) {
+    const struct hl_profile *profile = tally->profile;
+    HL_AUTO_FREE uint8_t *ends = hl_alloc(arrlenu(profile->stacks), sizeof *ends);
+    for (size_t i = 1; i < arrlenu(profile->stacks); i++) {
+        const struct hl_stack *stack = &profile->stacks[i];
+        uint32_t own = profile->codes[profile->locations[stack->location].code].stack_end;
+        ends[i] = stack->caller ? ends[stack->caller] : own < HL_END_COUNT ? own : HL_END_BROKEN;
+    }
+    HL_FOREACH (entry, tally->stacks)
+        summary->stack_ends[ends[entry->stack]] += entry->amount.samples;
+}
+
 static void add_up(struct hl_summary *summary, const struct hl_tally *tally) {
     const struct hl_profile *profile = tally->profile;
     hl_amount_add(&summary->total.amount, tally->total);
@@ -53,6 +66,8 @@ static void add_up(struct hl_summary *summary, const struct hl_tally *tally) {
             summary->moved += tally->locations[i].samples;
     }
     index_sources(summary->sources, profile);
+    if (profile->fork->has_stacks)
+        count_stack_ends(summary, tally);
 }
 
 struct hl_error *hl_summary_init(struct hl_summary *summary, const struct hl_benchmark *benchmark,
@@ -87,6 +102,8 @@ struct hl_error *hl_summary_init(struct hl_summary *summary, const struct hl_ben
     hl_tables_init(&summary->tables, summary->tallies, summary->basis);
     summary->bodies = hl_bodies_of(summary->tallies, settings);
     summary->regions = hl_regions_of(summary->bodies, settings);
+    if (settings->builds_tree)
+        summary->tree = hl_tree_of(summary->tallies, settings);
     hl_summary_add_warnings(summary);
     return NULL;
 }
@@ -95,6 +112,7 @@ void hl_summary_deinit(struct hl_summary *summary) {
     HL_FOREACH (warning, summary->warnings)
         free(warning->message);
     arrfree(summary->warnings);
+    arrfree(summary->tree);
     hl_regions_free(summary->regions);
     hl_bodies_free(summary->bodies);
     hl_tables_deinit(&summary->tables);

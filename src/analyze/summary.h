@@ -5,6 +5,7 @@
 #include "analyze/benchmarks.h"
 #include "analyze/regions.h"
 #include "analyze/tables.h"
+#include "analyze/tree.h"
 #include "base/error.h"
 
 struct hl_warning {
@@ -36,10 +37,12 @@ struct hl_summary {
     uint64_t lost, throttled, lost_messages; // over whole forks
     uint64_t unnamed, moved; // samples without a symbol, and charged to an earlier instruction
     bool has_uneven_weights;
+    uint64_t stack_ends[HL_END_COUNT]; // samples, by why their stack goes no further
 
     struct hl_tables tables;
     struct hl_body *bodies;
     struct hl_region *regions;
+    struct hl_node *tree; // if the settings ask for it
     struct hl_warning *warnings;
     struct hl_source_index *sources;
 };

@@ -232,6 +232,26 @@ static void check_names(struct hl_summary *summary) {
          cure);
 }
 
+static void check_stacks(struct hl_summary *summary) {
+    double samples = (double)summary->total.amount.samples;
+    double truncated = (double)summary->stack_ends[HL_END_TRUNCATED] / samples;
+    double broken = (double)summary->stack_ends[HL_END_BROKEN] / samples;
+    if (summary->settings.builds_tree && !summary->first->fork->has_stacks)
+        warn(summary, "no-stacks",
+             "This recording has no call stacks, so the tree shows only inlining. Record with "
+             "--stacks, or -prof perfasm:stacks.");
+    if (truncated > NOTABLE_SHARE)
+        warn(summary, "truncated-stacks",
+             "%.0f %% of the stacks go on past the sampler's copy, so their outer callers' shares "
+             "are too low. The perf sampler copies up to 64 KB, and the timer sampler 1 MB.",
+             100 * truncated);
+    if (broken > NOTABLE_SHARE)
+        warn(summary, "broken-stacks",
+             "%.0f %% of the stacks lead into code that hotlens cannot unwind, so their outer "
+             "callers' shares are too low. Look under [broken] to see where.",
+             100 * broken);
+}
+
 void hl_summary_add_warnings(struct hl_summary *summary) {
     check_window(summary);
     check_sample_count(summary);
@@ -239,6 +259,7 @@ void hl_summary_add_warnings(struct hl_summary *summary) {
     check_compilation(summary);
     check_kinds(summary);
     check_names(summary);
+    check_stacks(summary);
     HL_FOREACH (fork, summary->benchmark->forks)
         HL_FOREACH (note, (*fork)->notes)
             warn(summary, (*fork)->strings[note->key], "%s", (*fork)->strings[note->value]);

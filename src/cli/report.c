@@ -12,7 +12,8 @@ static const char usage[] =
     "\n"
     "Shows a recording, by default " HL_DEFAULT_RECORDING ".\n"
     "\n"
-    "  --view asm|flat           annotated assembly and tables (the default), or only tables\n"
+    "  --view asm|flat|tree      assembly and tables (the default), only tables, or the call tree\n"
+    "  --reverse                 the tree from the sampled functions to their callers\n"
     "  --format text|json|collapsed\n"
     "  --value samples|weight    what the collapsed format counts\n"
     "  -o, --out FILE            write here and not to standard output\n"
@@ -35,6 +36,7 @@ enum {
     EVENT,
     FORK,
     THREADS,
+    REVERSE,
     SYNTAX,
     RAW_ADDRESSES,
     TOP,
@@ -52,6 +54,7 @@ static const struct option options[] = {
     {"event", required_argument, NULL, EVENT},
     {"fork", required_argument, NULL, FORK},
     {"threads", no_argument, NULL, THREADS},
+    {"reverse", no_argument, NULL, REVERSE},
     {"syntax", required_argument, NULL, SYNTAX},
     {"raw-addresses", no_argument, NULL, RAW_ADDRESSES},
     {"top", required_argument, NULL, TOP},
@@ -96,6 +99,9 @@ static struct hl_error *adjust_one(struct given given, struct hl_settings *setti
     case THREADS:
         settings->splits_threads = true;
         return NULL;
+    case REVERSE:
+        settings->reverses_tree = true;
+        return NULL;
     case SYNTAX:
         HL_TRY(hl_choose("syntax", given.value, HL_NAMES(syntaxes), &row));
         settings->uses_intel_syntax = row == 1;
@@ -116,6 +122,7 @@ static struct hl_error *adjust_one(struct given given, struct hl_settings *setti
 
 static struct hl_error *adjust(const void *context, struct hl_settings *settings) {
     const struct request *request = context;
+    settings->builds_tree = request->showing.view == HL_VIEW_TREE;
     HL_FOREACH (given, request->given)
         HL_TRY(adjust_one(*given, settings));
     return NULL;
@@ -137,7 +144,8 @@ static struct hl_error *choose_benchmarks(struct request *request, const char *p
 }
 
 static struct hl_error *take(struct request *request, struct given given) {
-    static const char *const views[] = {[HL_VIEW_ASM] = "asm", [HL_VIEW_FLAT] = "flat"};
+    static const char *const views[] = {
+        [HL_VIEW_ASM] = "asm", [HL_VIEW_FLAT] = "flat", [HL_VIEW_TREE] = "tree"};
     static const char *const values[] = {"samples", "weight"};
     size_t row;
     arrput(request->given, given);
@@ -145,6 +153,9 @@ static struct hl_error *take(struct request *request, struct given given) {
     case VIEW:
         HL_TRY(hl_choose("view", given.value, HL_NAMES(views), &row));
         request->showing.view = (enum hl_view)row;
+        return NULL;
+    case REVERSE:
+        request->showing.view = HL_VIEW_TREE;
         return NULL;
     case FORMAT:
         return hl_format_named(given.value, &request->showing.format);

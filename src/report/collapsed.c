@@ -21,14 +21,7 @@ static void add_frame(struct hl_text *stack, const char *name) {
 
 static void add_frames(struct hl_text *text, const struct hl_profile *profile, uint32_t stack) {
     HL_AUTO_ARRAY uint32_t *functions = NULL;
-    do {
-        const struct hl_location *location = &profile->locations[profile->stacks[stack].location];
-        if (!location->scope)
-            arrput(functions, profile->codes[location->code].function);
-        for (uint32_t scope = location->scope; scope; scope = profile->scopes[scope].caller)
-            arrput(functions, profile->scopes[scope].function);
-        stack = profile->stacks[stack].caller;
-    } while (stack);
+    hl_stack_functions(profile, stack, &functions);
     for (size_t i = arrlenu(functions); i-- > 0;)
         add_frame(text, profile->strings[profile->functions[functions[i]].name]);
 }

@@ -202,7 +202,26 @@ static void add_capture(json_t *object, const struct hl_summary *summary) {
                   "unnamed", count(summary->unnamed), "skid_corrected", count(summary->moved),
                   "kernel_excluded", summary->event->excludes_kernel != 0, "user_ns",
                   whole(summary->user_ns), "system_ns", whole(summary->system_ns)));
+    const uint64_t *ends = summary->stack_ends;
+    SET(object, "stacks",
+        first->fork->has_stacks
+            ? json_pack("{so so so so}", "complete", count(ends[HL_END_ROOT]), "truncated",
+                        count(ends[HL_END_TRUNCATED]), "broken", count(ends[HL_END_BROKEN]),
+                        "virtual_thread", count(ends[HL_END_CONTINUATION]))
+            : json_null());
     SET(object, "warnings", warnings);
+}
+
+// A list with depths, since nested objects thousands deep would break most readers.
+static json_t *tree_json(const struct hl_summary *summary) {
+    json_t *nodes = json_array();
+    HL_FOREACH (node, summary->tree) {
+        json_t *object = json_pack("{ss so}", "name", node->name, "depth", count(node->depth));
+        with_cost(object, hl_cost_of(node->total, summary->basis));
+        SET(object, "self", with_cost(json_object(), hl_cost_of(node->self, summary->basis)));
+        json_array_append_new(nodes, object);
+    }
+    return nodes;
 }
 
 static json_t *summary_json(const struct hl_summary *summary, enum hl_view view) {
@@ -227,6 +246,8 @@ static json_t *summary_json(const struct hl_summary *summary, enum hl_view view)
     SET(object, "lines", rows_json(summary, tables->lines, INLINED | LINE));
     SET(object, "threads", rows_json(summary, tables->threads, NAME_ONLY));
     SET(object, "regions", regions);
+    if (view == HL_VIEW_TREE)
+        SET(object, "tree", tree_json(summary));
     return object;
 }
 

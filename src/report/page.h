@@ -43,6 +43,9 @@ void hl_print_quantity(const struct hl_page *page, enum hl_style style, int widt
 void hl_print_function(const struct hl_page *page, enum hl_style style, const char *name,
                        size_t room);
 
+// text_tree.c
+void hl_print_tree(const struct hl_page *page);
+
 // text_assembly.c
 void hl_print_region(const struct hl_page *page, const struct hl_region *region, size_t rank);
 

@@ -10,6 +10,7 @@
 enum hl_view {
     HL_VIEW_ASM,
     HL_VIEW_FLAT,
+    HL_VIEW_TREE,
 };
 
 enum hl_value {

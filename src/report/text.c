@@ -42,6 +42,9 @@ static void print_sampling(const struct hl_page *page) {
              summary->event->frequency_hz,
              summary->event->excludes_kernel ? ", user mode only" : "", summary->lost,
              summary->unnamed);
+    if (first->fork->has_stacks)
+        hl_print(page, HL_PLAIN, "; stacks: %" PRIu64 " truncated, %" PRIu64 " broken",
+                 summary->stack_ends[HL_END_TRUNCATED], summary->stack_ends[HL_END_BROKEN]);
     hl_end_line(page);
 }
 
@@ -244,7 +247,9 @@ void hl_write_text(FILE *out, const struct hl_report *report) {
         print_capture(&page);
         if (summary->regions && report->view == HL_VIEW_ASM)
             print_assembly(&page);
-        if (summary->regions)
+        if (summary->tree)
+            hl_print_tree(&page);
+        else if (summary->regions)
             print_tables(&page);
         print_warnings(&page);
     }

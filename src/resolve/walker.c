@@ -1,5 +1,6 @@
 #include "resolve/walker.h"
 
+#include "disasm/x86_64_frames.h"
 #include "resolve/elf/elf.h"
 #include "resolve/hotspot/frames.h"
 #include "resolve/hotspot/jvm.h"
@@ -75,6 +76,20 @@ static struct hl_place find(struct hl_walker *walker, uint64_t address, bool has
                       : place;
 }
 
+// Assembly often comes without unwind tables, and mostly calls nothing.
+static bool find_native_rule(struct hl_place place, bool has_called, struct hl_unwind_rule *rule) {
+    struct hl_elf *elf = place.unit->module->elf;
+    uint64_t address = place.unit->code.start + place.offset;
+    if (!elf || strcmp(hl_elf_architecture(elf), "x86_64") != 0)
+        return false;
+    if (hl_elf_unwind_rule(elf, address, rule))
+        return true;
+    uint8_t bytes[512];
+    struct hl_frame_search search = {bytes, sizeof bytes, .max_instructions = sizeof bytes};
+    return !has_called && hl_elf_read(elf, address, bytes, sizeof bytes) &&
+           hl_x86_64_find_frame(&search, 0, rule);
+}
+
 // NULL if the address is in no known code.
 static struct site *site_at(struct hl_walker *walker, uint64_t address, bool has_called) {
     uint64_t hash = (address + walker->pid) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SITE_BITS);
@@ -92,9 +107,7 @@ static struct site *site_at(struct hl_walker *walker, uint64_t address, bool has
     if (code && code->jvm)
         site->step =
             hl_hotspot_step_at(code, address - code->unit.code.start, has_called, &site->rule);
-    else if (place.unit->module && place.unit->module->elf &&
-             hl_elf_unwind_rule(place.unit->module->elf, place.unit->code.start + place.offset,
-                                &site->rule))
+    else if (place.unit->module && find_native_rule(place, has_called, &site->rule))
         site->step = HL_STEP_BY_RULE;
     return site;
 }

@@ -1,5 +1,6 @@
 #include "support/reports.h"
 
+#include <regex.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -80,6 +81,21 @@ double share_of(json_t *benchmark, const char *table, const char *name) {
 
 double samples_of(json_t *benchmark, const char *table, const char *name) {
     return sum_of(benchmark, table, name, "samples");
+}
+
+double share_of_stacks(const char *recording, const char *pattern) {
+    HL_AUTO_STRINGS char **lines =
+        hl_split(must_run("hotlens report %s --format collapsed --value weight", recording), "\n");
+    regex_t compiled;
+    check(regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) == 0, "bad pattern %s", pattern);
+    double all = 0, matching = 0;
+    HL_FOREACH (line, lines) {
+        double weight = strtod(strrchr(*line, ' '), NULL);
+        all += weight;
+        matching += regexec(&compiled, *line, 0, NULL, 0) == 0 ? weight : 0;
+    }
+    regfree(&compiled);
+    return matching / all;
 }
 
 const char *warning_of(json_t *benchmark, const char *id) {

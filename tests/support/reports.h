@@ -27,6 +27,8 @@ const char *text_at(json_t *json, const char *path);
 // The sum over the rows of a benchmark's table ("methods", "kinds") whose name ends with `name`.
 double share_of(json_t *benchmark, const char *table, const char *name);
 double samples_of(json_t *benchmark, const char *table, const char *name);
+// The weight of the collapsed stacks that match an extended regular expression, as a share.
+double share_of_stacks(const char *recording, const char *pattern);
 // The message, or NULL.
 const char *warning_of(json_t *benchmark, const char *id);
 

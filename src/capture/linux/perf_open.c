@@ -68,6 +68,7 @@ int hl_perf_open(const struct hl_perf_event *event, struct hl_perf_target target
         attributes.sample_type |=
             PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
         attributes.exclude_callchain_user = 1;
+        attributes.exclude_callchain_kernel = event->excludes_kernel;
         attributes.sample_regs_user = HL_PERF_REGISTER_MASK;
         attributes.sample_stack_user = HL_PERF_STACK_BYTES;
     }
