@@ -20,8 +20,8 @@ static inline void add_example_code(struct hl_builder *builder, const char *name
     uint32_t inlined = hl_intern_scope(builder, (struct hl_scope){inner, text, 20, 1, caller});
     memcpy(arraddnptr(p->bytes, sizeof bytes), bytes, sizeof bytes);
     arrput(p->modules, ((struct hl_module){text, text}));
-    arrput(p->codes,
-           ((struct hl_code){0x1000, sizeof bytes, HL_KIND_C2, outer, 0, true, 4, 7, false, 1500}));
+    arrput(p->codes, ((struct hl_code){0x1000, sizeof bytes, HL_KIND_C2, outer, 0, true, 4, 7,
+                                       .compiled_ns = 1500}));
     arrput(p->codes,
            ((struct hl_code){0x2000, sizeof bytes, HL_KIND_NATIVE, inner, 1, .is_named = true}));
     arrput(p->retirements, ((struct hl_retirement){1, 2500}));
