@@ -32,18 +32,24 @@ void hl_stack_functions(const struct hl_profile *profile, uint32_t stack, uint32
     }
 }
 
-static uint32_t name_index(struct growth *growth, const char *name) {
-    return shputi(growth->names, *name ? name : "[unknown]", true);
+struct name {
+    const char *text;
+    uint32_t index; // the same for equal texts
+};
+
+static struct name name_of(struct growth *growth, const char *text) {
+    text = *text ? text : "[unknown]";
+    return (struct name){text, shputi(growth->names, text, true)};
 }
 
-static uint32_t descend(struct growth *growth, uint32_t parent, uint32_t name,
+static uint32_t descend(struct growth *growth, uint32_t parent, struct name name,
                         struct hl_amount amount) {
-    uint64_t key = (uint64_t)parent << 32 | name;
+    uint64_t key = (uint64_t)parent << 32 | name.index;
     uint32_t child = hmget(growth->children, key);
     if (!child) {
         child = arrlen(growth->branches);
         uint32_t depth = parent ? growth->branches[parent].node.depth + 1 : 0;
-        struct branch branch = {{growth->names[name].key, .depth = depth}, child, .parent = parent};
+        struct branch branch = {{name.text, .depth = depth}, child, .parent = parent};
         arrput(growth->branches, branch);
         hmput(growth->children, key, child);
     }
@@ -54,9 +60,9 @@ static uint32_t descend(struct growth *growth, uint32_t parent, uint32_t name,
 static void add_fork(struct growth *growth, const struct hl_tally *tally,
                      const struct hl_settings *settings) {
     const struct hl_profile *profile = tally->profile;
-    HL_AUTO_FREE uint32_t *names = hl_alloc(arrlenu(profile->functions), sizeof *names);
+    HL_AUTO_FREE struct name *names = hl_alloc(arrlenu(profile->functions), sizeof *names);
     for (size_t i = 0; i < arrlenu(profile->functions); i++)
-        names[i] = name_index(growth, profile->strings[profile->functions[i].name]);
+        names[i] = name_of(growth, profile->strings[profile->functions[i].name]);
     HL_AUTO_ARRAY uint32_t *functions = NULL;
     HL_FOREACH (entry, tally->stacks) {
         HL_CLEAR(functions);
@@ -64,7 +70,7 @@ static void add_fork(struct growth *growth, const struct hl_tally *tally,
         uint32_t at = 0;
         if (settings->splits_threads) {
             const char *thread = profile->strings[profile->threads[entry->thread].name];
-            at = descend(growth, at, name_index(growth, thread), entry->amount);
+            at = descend(growth, at, name_of(growth, thread), entry->amount);
         }
         for (size_t i = 0, count = arrlenu(functions); i < count; i++) {
             size_t depth = settings->reverses_tree ? i : count - 1 - i;

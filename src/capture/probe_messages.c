@@ -74,8 +74,7 @@ static void read_iteration(struct hl_reader *body, struct hl_raw *event) {
 }
 
 static bool deliver(enum hl_message_type type, struct hl_reader *body, struct hl_raw *event,
-                    struct hl_sink sink) {
-    struct hl_raw_stack stack;
+                    struct hl_raw_stack *stack, struct hl_sink sink) {
     switch (type) {
     case HL_MESSAGE_PADDING:
         return true;
@@ -91,8 +90,8 @@ static bool deliver(enum hl_message_type type, struct hl_reader *body, struct hl
         break;
     case HL_MESSAGE_STACK:
         read_sample(body, event, sink);
-        read_stack(body, &stack);
-        event->sample.stack = &stack;
+        read_stack(body, stack);
+        event->sample.stack = stack;
         break;
     case HL_MESSAGE_JVM:
         event->type = HL_RAW_JVM;
@@ -144,7 +143,8 @@ void hl_probe_ring_drain(struct hl_probe_ring *ring, bool is_last, struct hl_sin
         HL_AUTO_FREE void *copy = hl_copy(message + 1, size_bytes - sizeof *message);
         struct hl_reader body = hl_reader_of(copy, size_bytes - sizeof *message);
         struct hl_raw event = {.pid = ring->pid, .tid = ring->pid, .time_ns = message->time_ns};
-        if (!deliver(type, &body, &event, sink))
+        struct hl_raw_stack stack;
+        if (!deliver(type, &body, &event, &stack, sink))
             hl_emit_count(sink, HL_COUNTER_LOST_MESSAGES, 1);
         ring->samples += type == HL_MESSAGE_SAMPLE || type == HL_MESSAGE_STACK;
         memset(message, 0, size_bytes);
