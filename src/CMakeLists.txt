@@ -5,6 +5,20 @@ function(hotlens_folder folder)
   target_link_libraries(hl_${folder} PUBLIC ${ARGN})
 endfunction()
 
+# Adds the code for FOLDER/NAME.proto to the folder's library.
+function(hotlens_protobuf folder name)
+  set(generated ${PROJECT_BINARY_DIR}/generated)
+  add_custom_command(
+    OUTPUT ${generated}/${name}.pb-c.c ${generated}/${name}.pb-c.h
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}
+    COMMAND ${PROTOC_C} --c_out=${generated} ${name}.proto
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder}
+    DEPENDS ${folder}/${name}.proto)
+  target_sources(hl_${folder} PRIVATE ${generated}/${name}.pb-c.c)
+  target_include_directories(hl_${folder} SYSTEM PUBLIC ${generated})
+  target_link_libraries(hl_${folder} PUBLIC PkgConfig::libprotobuf-c)
+endfunction()
+
 hotlens_folder(base m)
 target_include_directories(hl_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(hl_base SYSTEM PUBLIC ${STB_INCLUDE_DIR})
@@ -28,19 +42,12 @@ hotlens_folder(resolve hl_model hl_disasm PkgConfig::libdw PkgConfig::libelf Pkg
                PkgConfig::libzip ${IBERTY_LIBRARY})
 target_include_directories(hl_resolve SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
 
-hotlens_folder(recording hl_model PkgConfig::libzstd PkgConfig::libprotobuf-c)
-set(generated ${PROJECT_BINARY_DIR}/generated)
-add_custom_command(
-  OUTPUT ${generated}/recording.pb-c.c ${generated}/recording.pb-c.h
-  COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}
-  COMMAND ${PROTOC_C} --c_out=${generated} recording.proto
-  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/recording
-  DEPENDS recording/recording.proto)
-target_sources(hl_recording PRIVATE ${generated}/recording.pb-c.c)
-target_include_directories(hl_recording SYSTEM PUBLIC ${generated})
+hotlens_folder(recording hl_model PkgConfig::libzstd)
+hotlens_protobuf(recording recording)
 
 hotlens_folder(analyze hl_model hl_disasm)
-hotlens_folder(report hl_analyze PkgConfig::jansson)
+hotlens_folder(report hl_analyze PkgConfig::jansson PkgConfig::zlib)
+hotlens_protobuf(report pprof)
 hotlens_folder(run hl_capture hl_resolve hl_recording hl_report PkgConfig::libzip)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)

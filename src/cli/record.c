@@ -120,7 +120,7 @@ static char *title_of(const struct hl_session *session) {
 }
 
 static void sum_up(const char *path) {
-    static const struct hl_format brief = {"brief", hl_write_brief, false};
+    static const struct hl_format brief = {"brief", .write = hl_write_brief};
     HL_AUTO_EXPERIMENT struct hl_experiment experiment = {0};
     if (!hl_is_recording(path))
         return; // /dev/null, say

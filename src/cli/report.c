@@ -6,6 +6,7 @@
 #include "run/asm_options.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static const char usage[] =
     "Usage: hotlens report [FILE] [options]\n"
@@ -14,8 +15,8 @@ static const char usage[] =
     "\n"
     "  --view asm|flat|tree      assembly and tables (the default), only tables, or the call tree\n"
     "  --reverse                 the tree from the sampled functions to their callers\n"
-    "  --format text|json|collapsed\n"
-    "  --value samples|weight    what the collapsed format counts\n"
+    "  --format text|json|collapsed|pprof\n"
+    "  --value samples|weight    what the collapsed and pprof formats count\n"
     "  -o, --out FILE            write here and not to standard output\n"
     "  --benchmark REGEX         only the benchmarks whose name and parameters match\n"
     "  --event NAME              which of the recorded events (the first)\n"
@@ -177,6 +178,9 @@ static struct hl_error *take(struct request *request, struct given given) {
 
 static struct hl_error *show(const struct request *request, const char *path, int *status) {
     const char *file = request->showing.file;
+    const struct hl_format *format = request->showing.format;
+    if (format && format->is_binary && !file && isatty(STDOUT_FILENO))
+        return hl_fail_usage("the %s format is binary. Name a file with -o.", format->name);
     if (file && hl_is_recording(file))
         return hl_fail_usage("'%s' is a recording, which the report would overwrite. Give -o "
                              "another name.",

@@ -31,6 +31,7 @@ struct hl_format {
     const char *name;
     void (*write)(FILE *out, const struct hl_report *report);
     bool shows_warnings; // otherwise the caller must
+    bool is_binary;
 };
 
 struct hl_error *hl_format_named(const char *name, const struct hl_format **format);
@@ -40,6 +41,7 @@ void hl_write_text(FILE *out, const struct hl_report *report);
 void hl_write_brief(FILE *out, const struct hl_report *report);
 void hl_write_json(FILE *out, const struct hl_report *report);
 void hl_write_collapsed(FILE *out, const struct hl_report *report);
+void hl_write_pprof(FILE *out, const struct hl_report *report);
 
 // Every sample of a fork, a line each, as `perf script -F time,event,ip,sym,dso` prints them.
 void hl_write_sample_list(FILE *out, const struct hl_profile *profile);

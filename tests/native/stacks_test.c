@@ -74,7 +74,21 @@ TEST(a_tree_without_stacks_says_how_to_get_them) {
     assert_contains(must_run("hotlens report run.hlr --view tree"), "--stacks");
 }
 
-RUN_TESTS(ON_BOTH(known_paths_get_their_shares_with_no_frame_skipped),
+TEST(pprof_reads_the_same_stacks_and_weights) {
+    require_program("go");
+    record_tree("", "1 100");
+    must_run("hotlens report run.hlr --format pprof --threads -o run.pprof");
+    struct output tried = run("go tool pprof -top -unit=ns -nodefraction=0 run.pprof");
+    assert_status(tried, 0);
+    assert_contains(tried.out,
+                    text_of("of %.0fns total", number_at(benchmark_of("run.hlr"), "weight")));
+    const char *traces = must_run("go tool pprof -traces run.pprof | tr -s ' \\n' ' '");
+    assert_contains(traces, "leaf inlined (inline) direct main");
+    assert_contains(traces, "thread: tree");
+}
+
+RUN_TESTS(ON_ANY(pprof_reads_the_same_stacks_and_weights),
+          ON_BOTH(known_paths_get_their_shares_with_no_frame_skipped),
           ON_PERF(an_ordinary_user_gets_the_same_paths),
           ON_BOTH(a_stack_past_the_kernels_copy_is_marked_and_the_timer_copies_it_whole),
           ON_PERF(kernel_frames_follow_the_call_that_entered_the_kernel),
