@@ -204,7 +204,11 @@ TEST(any_valid_profile_can_be_written_in_every_format) {
             b = swapped;
         }
         struct hl_settings settings = random_settings(&seed);
-        struct hl_report report = {.view = round % 5 == 0, .value = round % 3};
+        struct hl_report report = {.view = round % 5 % 3, .value = round % 3};
+        settings.builds_tree = report.view == HL_VIEW_TREE;
+        settings.reverses_tree = round % 2;
+        HL_AUTO_FREE char *pprof = written("pprof", &a, &b, settings, report);
+        assert_memory_equal(pprof, "\x1f\x8b", 2);
         HL_AUTO_FREE char *text = written("text", &a, &b, settings, report);
         HL_AUTO_FREE char *samples = written("samples", &a, &b, settings, report);
         HL_AUTO_FREE char *json = written("json", &a, &b, settings, report);
