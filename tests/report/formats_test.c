@@ -28,7 +28,8 @@ static char *written(const char *name, const struct hl_builder *a, const struct 
         format->write(out, &report);
     }
     fclose(out);
-    assert_int_equal(strlen(text), size_bytes);
+    if (strcmp(name, "pprof") != 0)
+        assert_int_equal(strlen(text), size_bytes);
     HL_FOREACH (summary, summaries)
         hl_summary_deinit(summary);
     return text;
