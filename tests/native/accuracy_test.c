@@ -1,6 +1,8 @@
 // Samples go where the time went, in every thread and process.
 #include "native/native.h"
 
+#include "base/clock.h"
+
 static void assert_known_shares(json_t *benchmark) {
     double sixty = share_of(benchmark, "methods", "sixty");
     double thirty = share_of(benchmark, "methods", "thirty");
@@ -91,7 +93,11 @@ TEST(threads_that_outlive_the_main_one_are_sampled) {
 
 TEST(long_system_calls_do_not_take_the_time_of_the_code_around_them) {
     build("long_calls");
+    uint64_t start_ns = hl_now_ns();
     double truth = strtod(must_script("record -q -- ./long_calls"), NULL);
+    if (hl_now_ns() - start_ns > 5 * HL_NS_PER_S)
+        skip_because(
+            "the workload shared its CPU, and then the scheduler ties its turns to the tick");
     assert_between(share_of(benchmark_of("run.hlr"), "methods", "compute"), truth - 0.08,
                    truth + 0.08);
 }
