@@ -11,16 +11,12 @@ JNIEXPORT void JNICALL Java_hotlens_Markers_end(JNIEnv *jni, jclass markers, jbo
                                                 jlong all_ops, jlong measured_ops,
                                                 jlong benchmark_ns, jdouble score);
 
-static uint64_t ns_of(struct timeval time) {
-    return time.tv_sec * HL_NS_PER_S + time.tv_usec * UINT64_C(1000);
-}
-
 static void send_marker(struct hl_wire_iteration marker) {
     struct rusage own = {0}, children = {0};
     getrusage(RUSAGE_SELF, &own);
     getrusage(RUSAGE_CHILDREN, &children);
-    marker.user_ns = ns_of(own.ru_utime) + ns_of(children.ru_utime);
-    marker.system_ns = ns_of(own.ru_stime) + ns_of(children.ru_stime);
+    marker.user_ns = hl_ns_of(own.ru_utime) + hl_ns_of(children.ru_utime);
+    marker.system_ns = hl_ns_of(own.ru_stime) + hl_ns_of(children.ru_stime);
     hl_agent_send(HL_MESSAGE_ITERATION, &marker, sizeof marker, NULL, 0);
 }
 

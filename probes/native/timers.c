@@ -37,12 +37,6 @@ static uint64_t interrupted_address(const ucontext_t *context) {
 #endif
 }
 
-static uint64_t thread_cpu_ns(void) {
-    struct timespec used = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * HL_NS_PER_S + used.tv_nsec;
-}
-
 // The kernel checks these timers once a tick, and counts the periods it passed over. Ticks hit
 // threads that share a CPU unevenly, so what they miss is spread over the next few samples.
 static uint64_t weight_ns_of(const siginfo_t *info) {
@@ -50,7 +44,7 @@ static uint64_t weight_ns_of(const siginfo_t *info) {
     int64_t weight_ns = ticked_ns + thread_owed_ns / SETTLING_SAMPLES;
     weight_ns = weight_ns > ticked_ns / 8 ? weight_ns : ticked_ns / 8;
     thread_charged_ns += weight_ns;
-    thread_owed_ns = (int64_t)(thread_cpu_ns() - thread_charged_ns);
+    thread_owed_ns = (int64_t)(hl_clock_ns(CLOCK_THREAD_CPUTIME_ID) - thread_charged_ns);
     return weight_ns;
 }
 
@@ -96,15 +90,10 @@ bool hl_timers_init(uint64_t period_ns) {
     return period_ns && pthread_key_create(&thread_exit_key, stop_thread) == 0;
 }
 
-static struct timespec timespec_of(uint64_t ns) {
-    return (struct timespec){.tv_sec = (time_t)(ns / HL_NS_PER_S),
-                             .tv_nsec = (long)(ns % HL_NS_PER_S)};
-}
-
 // Bare system calls, so that the probe needs no librt on older systems.
 void hl_timers_start_thread(void) {
     thread_id = (pid_t)syscall(SYS_gettid);
-    thread_charged_ns = thread_cpu_ns();
+    thread_charged_ns = hl_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     thread_owed_ns = 0;
     struct sigevent event = {
         .sigev_notify = SIGEV_THREAD_ID,
@@ -121,8 +110,8 @@ void hl_timers_start_thread(void) {
     hl_stacks_start_thread();
     // A first period of random length keeps short threads from being missed as a rule.
     uint64_t first_ns = 1 + (hl_now_ns() * UINT64_C(0x9e3779b97f4a7c15) >> 16) % timer_period_ns;
-    struct itimerspec periods = {.it_interval = timespec_of(timer_period_ns),
-                                 .it_value = timespec_of(first_ns)};
+    struct itimerspec periods = {.it_interval = hl_timespec_of(timer_period_ns),
+                                 .it_value = hl_timespec_of(first_ns)};
     syscall(SYS_timer_settime, thread_timer, 0, &periods, NULL);
     pthread_setspecific(thread_exit_key, &thread_timer);
 }

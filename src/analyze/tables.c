@@ -58,7 +58,8 @@ char *hl_method_key(const struct hl_profile *profile, const struct hl_code *code
                      row.kind, code->module ? code->start : 0);
 }
 
-bool *hl_codes_with_java_inlining(const struct hl_profile *profile) {
+// For each code: whether the JIT inlined anything into the parts that are known.
+static bool *codes_with_java_inlining(const struct hl_profile *profile) {
     bool *has_inlining = hl_alloc(arrlenu(profile->codes), sizeof *has_inlining);
     HL_FOREACH (location, profile->locations)
         has_inlining[location->code] |= profile->scopes[location->scope].caller != 0;
@@ -74,7 +75,7 @@ bool *hl_codes_with_java_inlining(const struct hl_profile *profile) {
 // Returns whether any sample was in inlined code.
 static bool add_locations(struct builders *tables, const struct hl_tally *tally, size_t fork) {
     const struct hl_profile *profile = tally->profile;
-    HL_AUTO_FREE bool *has_java_inlining = hl_codes_with_java_inlining(profile);
+    HL_AUTO_FREE bool *has_java_inlining = codes_with_java_inlining(profile);
     bool has_inlining = false;
     for (size_t i = 0; i < arrlenu(profile->locations); i++) {
         const struct hl_location *location = &profile->locations[i];

@@ -30,8 +30,5 @@ void hl_tables_deinit(struct hl_tables *tables);
 
 // The same for a method in every fork. The caller frees it.
 char *hl_method_key(const struct hl_profile *profile, const struct hl_code *code);
-// For each code: whether the JIT inlined anything into the parts that are known. The caller frees
-// it.
-bool *hl_codes_with_java_inlining(const struct hl_profile *profile);
 
 #endif

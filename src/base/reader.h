@@ -29,6 +29,12 @@ static inline const void *hl_read_bytes(struct hl_reader *reader, size_t size_by
     return bytes;
 }
 
+// As hl_read_bytes, for a count that comes from the input and may be anything.
+static inline const void *hl_read_array(struct hl_reader *reader, uint64_t count,
+                                        size_t item_size) {
+    return hl_read_bytes(reader, count > reader->left ? SIZE_MAX : count * item_size);
+}
+
 static inline void hl_read_into(struct hl_reader *reader, void *value, size_t size_bytes) {
     const void *bytes = hl_read_bytes(reader, size_bytes);
     if (bytes)

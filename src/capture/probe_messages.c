@@ -3,10 +3,6 @@
 #include "base/reader.h"
 #include "capture/inspect.h"
 
-static const void *read_array(struct hl_reader *body, uint64_t count, size_t item_size) {
-    return hl_read_bytes(body, count > body->left ? SIZE_MAX : count * item_size);
-}
-
 static void read_sample(struct hl_reader *body, struct hl_raw *event, struct hl_sink sink) {
     struct hl_wire_sample sample;
     hl_read_into(body, &sample, sizeof sample);
@@ -22,7 +18,7 @@ static void read_sample(struct hl_reader *body, struct hl_raw *event, struct hl_
 static void read_stack(struct hl_reader *body, struct hl_raw_stack *stack) {
     struct hl_wire_stack fixed;
     hl_read_into(body, &fixed, sizeof fixed);
-    *stack = (struct hl_raw_stack){.bytes = read_array(body, fixed.size_bytes, 1),
+    *stack = (struct hl_raw_stack){.bytes = hl_read_array(body, fixed.size_bytes, 1),
                                    .size_bytes = fixed.size_bytes};
     memcpy(stack->registers, fixed.registers, sizeof stack->registers);
 }
@@ -34,7 +30,7 @@ static void read_method(struct hl_reader *body, struct hl_raw *event) {
     event->type = HL_RAW_METHOD;
     method->id = fixed.id;
     method->line_count = fixed.line_count;
-    method->lines = read_array(body, fixed.line_count, sizeof *method->lines);
+    method->lines = hl_read_array(body, fixed.line_count, sizeof *method->lines);
     method->class_signature = hl_read_string(body);
     method->name = hl_read_string(body);
     method->signature = hl_read_string(body);
@@ -52,7 +48,7 @@ static void read_code(struct hl_reader *body, enum hl_message_type type, struct 
         code->name = hl_read_string(body);
     if (type == HL_MESSAGE_CODE) {
         code->frame_count = fixed.frame_count;
-        code->frames = read_array(body, fixed.frame_count, sizeof *code->frames);
+        code->frames = hl_read_array(body, fixed.frame_count, sizeof *code->frames);
         code->bytes = hl_read_bytes(body, fixed.size_bytes);
     }
 }

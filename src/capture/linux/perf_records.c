@@ -27,8 +27,7 @@ static void read_callers_and_registers(struct hl_reader *body, struct hl_raw_sta
                                                        8, 9, 10, 11, 12, 13, 14, 15};
     *stack = (struct hl_raw_stack){0};
     uint64_t count = hl_read_u64(body);
-    const uint8_t *chain =
-        hl_read_bytes(body, count > body->left ? SIZE_MAX : count * sizeof count);
+    const uint8_t *chain = hl_read_array(body, count, sizeof count);
     if (chain && count > 2) { // after a marker and the sampled address
         stack->kernel_callers = chain + 2 * sizeof count;
         stack->kernel_caller_count = count - 2;

@@ -83,8 +83,7 @@ static void *keep_rings_empty(void *argument) {
     while (!rings->is_stopping) {
         if (rings->queue.length < MAX_QUEUED_BYTES)
             empty_rings(rings);
-        uint64_t wake_ns = hl_now_ns() + rings->pause_ns;
-        struct timespec wake = {(time_t)(wake_ns / HL_NS_PER_S), (long)(wake_ns % HL_NS_PER_S)};
+        struct timespec wake = hl_timespec_of(hl_now_ns() + rings->pause_ns);
         pthread_cond_clockwait(&rings->stop_signal, &rings->lock, CLOCK_MONOTONIC, &wake);
     }
     pthread_mutex_unlock(&rings->lock);

@@ -151,18 +151,14 @@ uint32_t hl_process_id(const struct hl_process *process) {
     return process->pid;
 }
 
-static uint64_t ns_of(struct timeval time) {
-    return time.tv_sec * HL_NS_PER_S + time.tv_usec * UINT64_C(1000);
-}
-
 // False if no child is left.
 static bool reap_children(struct hl_process *process) {
     int status;
     struct rusage usage;
     pid_t pid;
     while ((pid = wait4(-1, &status, WNOHANG, &usage)) > 0) {
-        process->exit.user_ns += ns_of(usage.ru_utime);
-        process->exit.system_ns += ns_of(usage.ru_stime);
+        process->exit.user_ns += hl_ns_of(usage.ru_utime);
+        process->exit.system_ns += hl_ns_of(usage.ru_stime);
         if (pid != process->pid)
             continue;
         process->has_ended = true;
